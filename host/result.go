@@ -1,0 +1,48 @@
+package host
+
+import "time"
+
+// Result is what a call produced and what it cost. A failed call has no
+// Output, but still has the rest.
+type Result struct {
+	Output  []byte
+	Fuel    int64
+	Memory  int64 // the most bytes in use, as Limits.Memory counts them
+	Elapsed time.Duration
+	Trace   []Event
+}
+
+// Event is one entry of a call's trace: a use of a capability, granted or not.
+// Its text comes from the plugin, so escape it before showing it.
+type Event struct {
+	Kind   string `json:"kind"`             // "log", "file", "http" or "state"
+	Op     string `json:"op,omitempty"`     // a log level, a file operation, an HTTP method
+	Target string `json:"target,omitempty"` // a path, URL or key
+	Detail string `json:"detail,omitempty"` // a log line, an outcome, or the grant that is missing
+	Denied bool   `json:"denied,omitempty"`
+}
+
+// Code says why a plugin failed.
+type Code string
+
+// The ways in which a plugin can fail.
+const (
+	CodeTimeout       Code = "timeout"        // it ran past Limits.Timeout
+	CodeFuel          Code = "fuel"           // it ran past Limits.Fuel
+	CodeMemory        Code = "memory"         // it needed more than Limits.Memory
+	CodeOutput        Code = "output"         // it wrote more than Limits.Output
+	CodeDenied        Code = "denied"         // it failed after asking for something not granted
+	CodeBudget        Code = "budget"         // it went past the quota of a capability
+	CodeTrap          Code = "trap"           // it crashed
+	CodeInvalidModule Code = "invalid_module" // it cannot be loaded, or lacks the export
+	CodePluginError   Code = "plugin_error"   // it reported an error of its own
+)
+
+// Error is a failure that is the plugin's doing. Any other error from this
+// package, such as a cancelled context, says nothing about the plugin.
+type Error struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+}
+
+func (e *Error) Error() string { return e.Message }
