@@ -1,0 +1,74 @@
+// Package corpus reads the cases that a tool is judged on, and splits them into dev and hidden.
+package corpus
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/airlock/airlock/host/internal/textfile"
+)
+
+// Case is one call of a tool, and what it should give.
+type Case struct {
+	// ID is unique in the corpus. If the file gives none, it comes from the
+	// case's input, label and group.
+	ID string
+	// Input and Expected are as written, less white space. Expected is nil
+	// where the case has no label, and "null" where the label is null.
+	Input, Expected json.RawMessage
+	// Group names the cases that count as one piece of evidence. If the file
+	// gives none, it comes from the input. Such a name must not be written back
+	// as a case's group, which would hash to a split of its own.
+	Group string
+	// Tags are sorted and distinct.
+	Tags  []string
+	Split Split
+	// Pinned marks a case that must never get worse.
+	Pinned bool
+	// Line is where the case is in its file, counting from 1.
+	Line int
+}
+
+// Corpus is the cases of one file, in the file's order. There is at least one.
+type Corpus struct {
+	Path  string
+	Cases []Case
+	// Hash changes with the meaning of the cases, and not with their order,
+	// spelling, encoding or extra keys.
+	Hash string
+}
+
+// Load reads a JSONL file. Its error lists the first few faults, one a line,
+// and may quote the file: it is for the operator, not for a proposer.
+func Load(path string) (*Corpus, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the corpus %w", textfile.Unreadable(path, err))
+	}
+	defer file.Close()
+	return read(path, file)
+}
+
+func read(path string, r io.Reader) (*Corpus, error) {
+	b := newBuilder(path)
+	for rec, err := range jsonlRecords(path, r) {
+		if err != nil {
+			return nil, err
+		}
+		b.add(rec)
+	}
+	return b.finish()
+}
+
+// Only returns the cases of one split, in the file's order.
+func (c *Corpus) Only(split Split) []Case {
+	var cases []Case
+	for _, each := range c.Cases {
+		if each.Split == split {
+			cases = append(cases, each)
+		}
+	}
+	return cases
+}

@@ -1,0 +1,87 @@
+// Package jsonx reads untrusted JSON within a depth limit, and writes it in one canonical form.
+package jsonx
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+)
+
+// MaxDepth is the number of arrays and objects that may be open at once.
+const MaxDepth = 256
+
+// Error says why, and where, some bytes were refused.
+type Error struct {
+	// Offset is the number of bytes before the fault.
+	Offset  int
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Check returns an *Error unless raw is one JSON value, in UTF-8, nested no
+// deeper than MaxDepth. It builds nothing, so it does not see a repeated key.
+func Check(raw []byte) error {
+	if err := checkDepth(raw); err != nil {
+		return err
+	}
+	if !json.Valid(raw) {
+		return syntaxError(raw)
+	}
+	if !utf8.Valid(raw) {
+		return &Error{validPrefix(raw), "invalid JSON: the text is not UTF-8"}
+	}
+	return nil
+}
+
+// checkDepth counts the brackets outside strings. It is safe on any bytes.
+func checkDepth(raw []byte) error {
+	depth := 0
+	for i := 0; i < len(raw); i++ {
+		switch raw[i] {
+		case '"':
+			i = closingQuote(raw, i)
+		case '[', '{':
+			if depth++; depth > MaxDepth {
+				return &Error{i, fmt.Sprintf("JSON nesting is over the limit of %d levels", MaxDepth)}
+			}
+		case ']', '}':
+			depth--
+		}
+	}
+	return nil
+}
+
+// closingQuote finds the end of the string that opens at raw[open]. If there
+// is none, the index is past the end of raw.
+func closingQuote(raw []byte, open int) int {
+	i := open + 1
+	for ; i < len(raw) && raw[i] != '"'; i++ {
+		if raw[i] == '\\' {
+			i++
+		}
+	}
+	return i
+}
+
+func syntaxError(raw []byte) error {
+	err := json.Unmarshal(raw, new(json.RawMessage))
+	fault := &Error{Message: fmt.Sprint("invalid JSON: ", err)}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		fault.Offset = max(int(syntax.Offset)-1, 0)
+	}
+	return fault
+}
+
+// validPrefix is the length of the longest prefix of raw that is UTF-8.
+func validPrefix(raw []byte) int {
+	n := 0
+	for {
+		r, size := utf8.DecodeRune(raw[n:])
+		if r == utf8.RuneError && size <= 1 {
+			return n
+		}
+		n += size
+	}
+}

@@ -1,0 +1,78 @@
+package textfile
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+)
+
+const utf8BOM = "\xef\xbb\xbf"
+
+// notText holds the first bytes of files that get mistaken for text.
+var notText = map[string]string{
+	"\x1f\x8b":         "compressed with gzip: unpack it first",
+	"\x28\xb5\x2f\xfd": "compressed with zstd: unpack it first",
+	"\xfd7zX":          "compressed with xz: unpack it first",
+	"PK\x03\x04":       "a zip archive or an Excel workbook: unpack it or export it as text",
+	"PAR1":             "Parquet: export it as text",
+}
+
+// decode returns r as UTF-8 with "\n" line endings.
+func decode(r io.Reader) (*bufio.Reader, error) {
+	raw := bufio.NewReader(r)
+	head, err := raw.Peek(4)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	for magic, what := range notText {
+		if strings.HasPrefix(string(head), magic) {
+			return nil, fmt.Errorf("the file is %s", what)
+		}
+	}
+	var text io.Reader = raw
+	if wide := wideEncoding(string(head)); wide != nil {
+		text = wide.NewDecoder().Reader(raw)
+	}
+	return bufio.NewReader(&newlines{r: text}), nil
+}
+
+// wideEncoding knows UTF-16 and UTF-32 by a byte order mark, and UTF-16 also
+// by the zero halves of two ASCII characters. It returns nil for all else.
+func wideEncoding(head string) encoding.Encoding {
+	zero := func(i int) bool { return len(head) == 4 && head[i] == 0 }
+	switch {
+	case head == "\xff\xfe\x00\x00", head == "\x00\x00\xfe\xff":
+		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
+	case strings.HasPrefix(head, "\xff\xfe"), !zero(0) && zero(1) && !zero(2) && zero(3):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case strings.HasPrefix(head, "\xfe\xff"), zero(0) && !zero(1) && zero(2) && !zero(3):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	return nil
+}
+
+// newlines turns "\r\n" and a lone "\r" into "\n".
+type newlines struct {
+	r       io.Reader
+	afterCR bool
+}
+
+func (n *newlines) Read(p []byte) (int, error) {
+	size, err := n.r.Read(p)
+	out := p[:0]
+	for _, c := range p[:size] {
+		if c == '\r' {
+			out = append(out, '\n')
+		} else if c != '\n' || !n.afterCR {
+			out = append(out, c)
+		}
+		n.afterCR = c == '\r'
+	}
+	return len(out), err
+}
