@@ -1,0 +1,153 @@
+package gate
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+// maxTagFall is how far the mean of one tag may fall while the whole improves.
+const maxTagFall = 0.05
+
+// Dev is the evidence for the first verdict on a candidate that built.
+type Dev struct {
+	Comparison Comparison // on the dev split; zero for a tool with no corpus
+	Quotes     Quotes
+	// Equivalent is set when the operator asked for that route, and for a tool
+	// with no corpus.
+	Equivalent bool
+	// The ledger and the number of groups in the hidden split, which say
+	// whether an attempt on it could pass at all.
+	Ledger       Ledger
+	HiddenGroups int
+}
+
+// JudgeDev rejects a candidate that is worse, and picks the route of one that
+// is not. It spends nothing from the ledger.
+func JudgeDev(d Dev) Verdict {
+	c := d.Comparison
+	if faults := d.faults(); len(faults) > 0 {
+		return rejected(faults...)
+	}
+	switch {
+	case c.Inconclusive:
+		return unproven(inconclusive())
+	case d.Equivalent:
+		return Verdict{Event: EventPass, Route: RouteEquivalent, Reasons: []Reason{noWorse(c)}}
+	case c.Cases == 0:
+		return unproven(reason(CodeNoBetter, "the corpus has no dev cases to show a gain on: add some"))
+	case c.Changed == 0 && c.savesFuel():
+		return Verdict{Needs: NeedsTiming, Route: RouteFaster, Reasons: []Reason{reason(CodeLessFuel,
+			"the same output on %s, for %.0f%% less fuel",
+			count(c.Cases, "dev case"), 100-100*float64(c.CandidateFuel)/float64(c.LiveFuel))}}
+	case !above(c.Candidate, c.Live):
+		return unproven(reason(CodeNoBetter,
+			"the dev mean stays at %.3f, and it is not the same output for 10%% less fuel: propose a port or refactoring with --equivalent", c.Live))
+	}
+	better := reason(CodeBetter, "the dev mean rose %s (won %d, lost %d of %s)",
+		fromTo(c.Live, c.Candidate), len(c.Wins), len(c.Losses), count(c.Cases, "case"))
+	if d.Ledger.Spent(d.HiddenGroups) {
+		return unproven(better, reason(CodeSplitSpent,
+			"a pass takes at least %d wins, and the hidden split has only %s: add cases",
+			d.Ledger.WinsNeeded(0), count(d.HiddenGroups, "group")))
+	}
+	return Verdict{Needs: NeedsHidden, Route: RouteBetter, Reasons: []Reason{better}}
+}
+
+// faults lists every ground for rejection. Those that rest on scores are left
+// out when the scores are incomplete.
+func (d Dev) faults() []Reason {
+	c := d.Comparison
+	var faults []Reason
+	switch {
+	case c.Inconclusive:
+	case c.Stopped:
+		faults = append(faults, stopped())
+	default:
+		faults = c.regressions()
+	}
+	faults = append(faults, c.denials()...)
+	if d.Quotes.TooMany() {
+		faults = append(faults, reason(CodeQuotesInputs,
+			"its source quotes %d of the %d dev inputs: solve the task, not the cases", d.Quotes.Quoted, d.Quotes.Inputs))
+	}
+	return faults
+}
+
+func (c Comparison) regressions() []Reason {
+	var found []Reason
+	if above(c.Live, c.Candidate) {
+		found = append(found, reason(CodeMeanFell, "the dev mean fell %s (won %d, lost %d of %s)",
+			fromTo(c.Live, c.Candidate), len(c.Wins), len(c.Losses), count(c.Cases, "case")))
+	}
+	found = append(found, c.fallenTags()...)
+	if len(c.PinnedWorse) > 0 {
+		found = append(found, reason(CodePinnedWorse, "%s got worse: %s",
+			count(len(c.PinnedWorse), "pinned case"), some(c.PinnedWorse)))
+	}
+	return found
+}
+
+func (c Comparison) fallenTags() []Reason {
+	var found []Reason
+	for _, tag := range slices.Sorted(maps.Keys(c.Tags)) {
+		if m := c.Tags[tag]; above(m.Live-m.Candidate, maxTagFall) {
+			found = append(found, reason(CodeTagFell, "the mean of tag %q fell %s on %s; the most allowed is %v",
+				tag, fromTo(m.Live, m.Candidate), count(m.Cases, "case"), maxTagFall))
+		}
+	}
+	return found
+}
+
+func (c Comparison) denials() []Reason {
+	if len(c.NewDenials) == 0 {
+		return nil
+	}
+	return []Reason{reason(CodeNewDenial,
+		"it was denied something that the live version does not ask for: %s", some(c.NewDenials))}
+}
+
+// savesFuel reports whether the candidate uses at least 10% less.
+func (c Comparison) savesFuel() bool {
+	return c.LiveFuel > 0 && 10*float64(c.CandidateFuel) <= 9*float64(c.LiveFuel)
+}
+
+func noWorse(c Comparison) Reason {
+	if c.Cases == 0 {
+		return reason(CodeNoWorse, "there are no dev cases to compare on")
+	}
+	return reason(CodeNoWorse, "no worse on %s (%.3f, live %.3f); the output differs on %d",
+		count(c.Cases, "dev case"), c.Candidate, c.Live, c.Changed)
+}
+
+func inconclusive() Reason {
+	return reason(CodeInconclusive, "the run is inconclusive, because some cases could not be scored: airlock eval shows why")
+}
+
+func stopped() Reason {
+	return reason(CodeTimeouts, "it hit the timeout so much more often than the live version that the run was stopped")
+}
+
+// Timing is the wall time that each version took on the same calls, made in turn.
+type Timing struct {
+	Cases     int           `json:"cases"`
+	Live      time.Duration `json:"live_ns"`
+	Candidate time.Duration `json:"candidate_ns"`
+	// Failures counts the cases that the candidate failed and the live version did not.
+	Failures int `json:"failures,omitempty"`
+}
+
+// JudgeTiming ends the Faster route. Fuel alone would not do: a plugin can
+// sleep, or wait on I/O, for almost none.
+func JudgeTiming(t Timing) Verdict {
+	live, candidate := t.Live.Round(time.Microsecond), t.Candidate.Round(time.Microsecond)
+	switch {
+	case t.Failures > 0:
+		return unproven(reason(CodeNotFaster, "it failed on %s while being timed", count(t.Failures, "case")))
+	case t.Cases == 0 || t.Candidate >= t.Live:
+		return unproven(reason(CodeNotFaster, "it uses less fuel but no less time: %v against the live version's %v, on %s",
+			candidate, live, count(t.Cases, "case")))
+	}
+	return Verdict{Event: EventPass, Route: RouteFaster, Reasons: []Reason{reason(CodeFaster,
+		"it took %v against the live version's %v, on %s", candidate, live, count(t.Cases, "case"))}}
+}
