@@ -1,0 +1,43 @@
+package eval
+
+import (
+	"encoding/hex"
+	"strings"
+
+	"github.com/airlock/airlock/host/internal/gate"
+)
+
+// spareTimeouts is how many more timeouts than the live version's stop a candidate's run.
+const spareTimeouts = 5
+
+// TimeoutLimit is the Options.MaxTimeouts for a candidate, given the live
+// version's report on the same cases. Stopping can only hurt the candidate: the
+// gate rejects a stopped run. Run the live version itself with no limit.
+func (r *Report) TimeoutLimit() int { return r.Timeouts + spareTimeouts }
+
+// Compare pairs the reports of two versions on the same cases, for the gate.
+func Compare(live, candidate *Report) (gate.Comparison, error) {
+	return gate.Compare(live.gateRun(), candidate.gateRun())
+}
+
+func (r *Report) gateRun() gate.Run {
+	run := gate.Run{Inconclusive: r.Inconclusive, Stopped: r.Stopped, Cases: make([]gate.Case, len(r.Results))}
+	for i, result := range r.Results {
+		run.Cases[i] = result.gateCase()
+	}
+	return run
+}
+
+func (r *Result) gateCase() gate.Case {
+	c := gate.Case{ID: r.ID, Group: r.Group, Tags: r.Tags, Pinned: r.Pinned, Score: r.Score, Fuel: r.Fuel}
+	if r.Error != nil {
+		c.Failed, c.Output = true, string(r.Error.Code)
+	} else {
+		sum := digest(r.Output)
+		c.Output = hex.EncodeToString(sum[:])
+	}
+	for _, d := range r.Denials {
+		c.Denials = append(c.Denials, strings.TrimSpace(d.Kind+" "+d.Op)+" "+d.Target)
+	}
+	return c
+}

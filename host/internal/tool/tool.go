@@ -1,0 +1,136 @@
+// Package tool is the one path by which a tool is called, whether it is being
+// evaluated, shadowed or served: arguments checked, plugin run, result checked.
+package tool
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/contract"
+	"github.com/airlock/airlock/host/internal/jsonx"
+	"github.com/airlock/airlock/host/internal/schema"
+)
+
+// Tool is a plugin held to a contract. It is safe for concurrent use.
+type Tool struct {
+	plugin        *host.Plugin
+	export        string
+	input, output *schema.Schema
+}
+
+// New binds one export of a plugin to a contract. The plugin stays the caller's
+// to close. A plugin that lacks the export gives a *host.Error.
+func New(plugin *host.Plugin, export string, c contract.Contract) (*Tool, error) {
+	if exports := plugin.Exports(); !slices.Contains(exports, export) {
+		return nil, &host.Error{
+			Code:    host.CodeInvalidModule,
+			Message: fmt.Sprintf("the module does not export %q; it exports %.40q", export, exports[:min(len(exports), 10)]),
+		}
+	}
+	input, err := schema.Compile(c.InputSchema)
+	if err != nil {
+		return nil, fmt.Errorf("input_schema: %w", err)
+	}
+	output, err := schema.Compile(c.OutputSchema)
+	if err != nil {
+		return nil, fmt.Errorf("output_schema: %w", err)
+	}
+	return &Tool{plugin: plugin, export: export, input: input, output: output}, nil
+}
+
+// Status says how a call ended.
+type Status string
+
+// The ways in which a call can end.
+const (
+	OK               Status = "ok"
+	InvalidArguments Status = "invalid_arguments" // the plugin was not called
+	Failed           Status = "failed"            // the plugin failed
+	InvalidResult    Status = "invalid_result"    // the plugin's output broke the contract
+)
+
+// Outcome is what came of a call.
+type Outcome struct {
+	Status Status
+	// Error is set unless Status is OK. For Failed it is the plugin's own;
+	// otherwise its code is the Status.
+	Error *host.Error
+	// Value is the result as JSON, set only when Status is OK. Output that is
+	// not JSON is text, and is a JSON string here.
+	Value json.RawMessage
+	// Result has the cost and the trace, and the plugin's output unchecked.
+	host.Result
+}
+
+// Call runs the tool on args, which are taken as {} when empty. The error is
+// only for what is neither the caller's nor the plugin's fault, such as a
+// cancelled context.
+func (t *Tool) Call(ctx context.Context, args []byte, opts *host.CallOptions) (Outcome, error) {
+	if len(args) == 0 {
+		args = []byte("{}")
+	}
+	if err := t.checkArguments(args); err != nil {
+		return invalid(InvalidArguments, "invalid arguments", err, host.Result{}), nil
+	}
+	result, err := t.plugin.Call(ctx, t.export, args, opts)
+	if failure, ok := errors.AsType[*host.Error](err); ok {
+		return Outcome{Status: Failed, Error: failure, Result: result}, nil
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
+	value, err := t.checkResult(result.Output)
+	if err != nil {
+		return invalid(InvalidResult, "invalid result", err, result), nil
+	}
+	return Outcome{Status: OK, Value: value, Result: result}, nil
+}
+
+func invalid(status Status, what string, cause error, result host.Result) Outcome {
+	failure := &host.Error{Code: host.Code(status), Message: what + ": " + cause.Error()}
+	return Outcome{Status: status, Error: failure, Result: result}
+}
+
+func (t *Tool) checkArguments(args []byte) error {
+	if len(args) > host.MaxInput {
+		return fmt.Errorf("%d bytes is over the limit of %d MiB for a request", len(args), host.MaxInput>>20)
+	}
+	if t.input == nil {
+		return jsonx.Check(args)
+	}
+	return t.input.Validate(args) // checks syntax and nesting too
+}
+
+func (t *Tool) checkResult(output []byte) (json.RawMessage, error) {
+	if err := jsonx.Check(output); err != nil {
+		switch {
+		case !utf8.Valid(output):
+			return nil, errors.New("the output is not UTF-8")
+		case deepJSON(output):
+			return nil, err
+		}
+		output, _ = json.Marshal(string(output)) // a string always encodes
+	}
+	if t.output == nil {
+		return output, nil
+	}
+	return output, t.output.Validate(output)
+}
+
+// deepJSON tells JSON that jsonx refused for its nesting from text that merely
+// has many brackets. encoding/json gives up at a depth of its own, and says so
+// only in words.
+func deepJSON(output []byte) bool {
+	if start := bytes.TrimSpace(output); len(start) == 0 || start[0] != '[' && start[0] != '{' {
+		return false
+	}
+	err := json.Unmarshal(output, new(json.RawMessage))
+	return err == nil || strings.Contains(err.Error(), "exceeded max depth")
+}
