@@ -1,6 +1,12 @@
 package host
 
-import "time"
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/airlock/airlock/host/internal/abi"
+)
 
 // Sizes past which input is refused before any work is done on it.
 const (
@@ -22,6 +28,22 @@ type Limits struct {
 	// Output is the size of the largest result. Zero means 4 MiB.
 	Output int64
 	// Fuel is about one unit an instruction, the same on every machine. Zero
-	// leaves only the timeout.
+	// leaves only the timeout. An initialiser may always use 500 million.
 	Fuel int64
+}
+
+// maxMemory is one page short of all that 32 bits can address.
+const maxMemory = 4<<30 - 64<<10
+
+// resolve checks the limits and fills in the defaults.
+func (l Limits) resolve() (abi.Limits, error) {
+	if l.Timeout < 0 || l.Memory < 0 || l.Output < 0 || l.Fuel < 0 {
+		return abi.Limits{}, fmt.Errorf("a limit is negative: %+v", l)
+	}
+	return abi.Limits{
+		Timeout: cmp.Or(l.Timeout, 10*time.Second),
+		Memory:  min(cmp.Or(l.Memory, 256<<20), maxMemory),
+		Output:  cmp.Or(l.Output, 4<<20),
+		Fuel:    l.Fuel,
+	}, nil
 }

@@ -1,0 +1,137 @@
+package abi
+
+import (
+	"time"
+
+	"github.com/airlock/airlock/host/internal/meter"
+	"github.com/airlock/airlock/host/internal/wasm"
+)
+
+// Limits are those of host.Limits, with the defaults filled in.
+type Limits struct {
+	Timeout              time.Duration
+	Memory, Output, Fuel int64
+}
+
+const (
+	// StackSize is the room for call frames, as the meter estimates them.
+	StackSize = 8 << 20
+
+	hostCallFuel   = 20
+	tableEntrySize = 8
+	// hostSlice is the fuel that host functions may charge between checks.
+	hostSlice = 1 << 14
+)
+
+// usage counts what a Job has taken.
+type usage struct {
+	spent     int64 // fuel, apart from the slice that the guest holds
+	held      int64 // that slice, as it was handed out
+	unchecked int64 // fuel that the host charged since the last check
+	entries   int64 // added to tables
+	refused   bool  // a memory.grow failed at the limit
+}
+
+var meterFuncs = map[string]def{
+	meter.Refill: {"II:I", func(e *Env, a []uint64) uint64 {
+		if int64(a[1]) < 0 {
+			e.trap("call stack exhausted")
+		}
+		return uint64(e.refill(int64(a[0])))
+	}},
+	meter.GrowMemory: {"i:i", func(e *Env, a []uint64) uint64 {
+		const impossible = 1<<16 + 1 // pages; the guest sees memory.grow fail
+		if !e.fits(int64(a[0]) * wasm.PageSize) {
+			e.refused = true
+			return impossible
+		}
+		return a[0]
+	}},
+	meter.GrowTable: {"i:i", func(e *Env, a []uint64) uint64 {
+		// A table may be copied as it grows, so it needs room twice.
+		e.need((e.guest.TableEntries + e.entries + 2*int64(a[0])) * tableEntrySize)
+		e.entries += int64(a[0])
+		e.charge(int64(a[0]))
+		return a[0]
+	}},
+}
+
+// refill settles the guest's slice of fuel, checks the limits, and returns the
+// next slice.
+func (e *Env) refill(left int64) int64 {
+	e.settle(left)
+	slice := e.guest.Slice
+	if e.Fuel > 0 {
+		slice = min(slice, e.Fuel-e.spent)
+	}
+	// Should the check stop the call, the guest's counter still holds left.
+	e.held = left
+	e.checkLimits()
+	e.held = slice
+	return slice
+}
+
+func (e *Env) settle(left int64) {
+	e.spent += e.held - left
+	e.held = 0
+}
+
+// charge takes fuel for work that the host does.
+func (e *Env) charge(fuel int64) {
+	e.spent += fuel
+	if e.unchecked += fuel; e.unchecked > hostSlice {
+		e.checkLimits()
+	}
+}
+
+func (e *Env) chargeBytes(n int) { e.charge(int64(n) / meter.BytesPerFuel) }
+
+func (e *Env) checkLimits() {
+	e.unchecked = 0
+	if err := e.overrun(); err != nil {
+		e.stop(err)
+	}
+}
+
+func (e *Env) overrun() error {
+	if e.Fuel > 0 && e.spent > e.Fuel {
+		return Failf(CodeFuel, "it ran out of fuel: the limit is %d", e.Fuel)
+	}
+	if time.Until(e.Deadline) <= 0 {
+		return e.setup.Limits.TimedOut()
+	}
+	return e.ctx.Err()
+}
+
+// TimedOut is the failure of a call that ran past the timeout.
+func (l Limits) TimedOut() *Failure {
+	return Failf(CodeTimeout, "it ran past its timeout of %v", l.Timeout)
+}
+
+// Footprint is the memory that a module with these sizes takes.
+func Footprint(memoryBytes, tableEntries int64) int64 {
+	return memoryBytes + tableEntries*tableEntrySize
+}
+
+func (e *Env) memoryInUse() int64 {
+	return Footprint(int64(len(e.guest.Memory())), e.guest.TableEntries+e.entries) + e.kernel.size()
+}
+
+func (e *Env) fits(more int64) bool { return more <= e.setup.Limits.Memory-e.memoryInUse() }
+
+// need ends the call unless there is room for more bytes.
+func (e *Env) need(more int64) {
+	if !e.fits(more) {
+		e.stop(e.outOfMemory())
+	}
+}
+
+func (e *Env) outOfMemory() *Failure {
+	return Failf(CodeMemory, "it ran out of memory: the limit is %s", Size(e.setup.Limits.Memory))
+}
+
+func (e *Env) checkOutput(length uint64) {
+	if limit := e.setup.Limits.Output; length > uint64(limit) {
+		e.stop(Failf(CodeOutput, "its output is over the limit of %s", Size(limit)))
+	}
+}

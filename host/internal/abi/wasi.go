@@ -1,0 +1,138 @@
+package abi
+
+import (
+	"math"
+	"time"
+)
+
+// wasi defines a function that returns an error number.
+func wasi(params string, f func(e *Env, a []uint64) Errno) def {
+	return def{params + ":i", func(e *Env, a []uint64) uint64 { return uint64(f(e, a)) }}
+}
+
+func always(params string, errno Errno) def {
+	return wasi(params, func(*Env, []uint64) Errno { return errno })
+}
+
+// programName is the only argument. There are no environment variables.
+const programName = "plugin\x00"
+
+var wasiFuncs = map[string]def{
+	"args_sizes_get":    wasi("ii", listSizes(1, len(programName))),
+	"args_get":          wasi("ii", argsGet),
+	"environ_sizes_get": wasi("ii", listSizes(0, 0)),
+	"environ_get":       always("ii", 0),
+
+	"clock_res_get":  wasi("ii", func(e *Env, a []uint64) Errno { return e.put64(a[1], uint64(tick)) }),
+	"clock_time_get": wasi("iIi", func(e *Env, a []uint64) Errno { return e.put64(a[2], e.now(a[0])) }),
+	"random_get":     wasi("ii", func(e *Env, a []uint64) Errno { e.random(e.memory(a[0], a[1])); return 0 }),
+	"poll_oneoff":    wasi("iiii", poll),
+	"sched_yield":    always("", 0),
+	"proc_exit":      {"i", func(e *Env, a []uint64) uint64 { e.stop(exitStatus(a[0])); return 0 }},
+	"proc_raise":     always("i", ENOTSUP),
+
+	"fd_close":              onFD("i", fdClose),
+	"fd_renumber":           onFD("ii", fdRenumber),
+	"fd_read":               onFD("iiii", fdRead),
+	"fd_pread":              onFile("iiiIi", fdPread),
+	"fd_write":              onFD("iiii", fdWrite),
+	"fd_pwrite":             onFile("iiiIi", fdPwrite),
+	"fd_seek":               onFile("iIii", fdSeek),
+	"fd_tell":               onFile("ii", fdTell),
+	"fd_sync":               onFD("i", fdSync),
+	"fd_datasync":           onFD("i", fdSync),
+	"fd_fdstat_get":         onFD("ii", fdStatus),
+	"fd_fdstat_set_flags":   onFD("ii", fdSetFlags),
+	"fd_filestat_get":       onFD("ii", fdStat),
+	"fd_filestat_set_size":  onFile("iI", fdTruncate),
+	"fd_prestat_get":        onFD("ii", fdPrestat),
+	"fd_prestat_dir_name":   onFD("iii", fdPrestatName),
+	"fd_readdir":            onFD("iiiIi", fdReaddir),
+	"fd_advise":             always("iIIi", 0),
+	"fd_allocate":           always("iII", ENOTSUP),
+	"fd_fdstat_set_rights":  always("iII", ENOTSUP),
+	"fd_filestat_set_times": always("iIIi", ENOTSUP),
+
+	"path_open":               wasi("iiiiiIIii", pathOpen),
+	"path_filestat_get":       wasi("iiiii", pathStat),
+	"path_readlink":           wasi("iiiiii", pathReadlink),
+	"path_create_directory":   wasi("iii", onPath(FileMkdir)),
+	"path_remove_directory":   wasi("iii", onPath(FileRemoveDir)),
+	"path_unlink_file":        wasi("iii", onPath(FileRemove)),
+	"path_rename":             wasi("iiiiii", pathRename),
+	"path_link":               wasi("iiiiiii", pathLink),
+	"path_symlink":            wasi("iiiii", pathSymlink),
+	"path_filestat_set_times": always("iiiiIIi", ENOTSUP),
+
+	"sock_accept":   always("iii", ENOTSOCK),
+	"sock_recv":     always("iiiiii", ENOTSOCK),
+	"sock_send":     always("iiiii", ENOTSOCK),
+	"sock_shutdown": always("ii", ENOTSOCK),
+}
+
+func (e *Env) put32(address, v uint64) Errno {
+	le.PutUint32(e.memory(address, 4), uint32(v))
+	return 0
+}
+
+func (e *Env) put64(address, v uint64) Errno {
+	le.PutUint64(e.memory(address, 8), v)
+	return 0
+}
+
+func listSizes(count, bytes int) func(*Env, []uint64) Errno {
+	return func(e *Env, a []uint64) Errno {
+		e.put32(a[0], uint64(count))
+		return e.put32(a[1], uint64(bytes))
+	}
+}
+
+func argsGet(e *Env, a []uint64) Errno {
+	copy(e.memory(a[1], uint64(len(programName))), programName)
+	return e.put32(a[0], a[1])
+}
+
+// poll waits for the first of some clocks. Descriptors are always ready, so
+// with one among the subscriptions it does not wait.
+func poll(e *Env, a []uint64) Errno {
+	const subscriptionSize, eventSize, maxSubscriptions = 48, 32, 1024
+	count := a[2]
+	if count == 0 || count > maxSubscriptions {
+		return EINVAL
+	}
+	in, out := e.memory(a[0], count*subscriptionSize), e.memory(a[1], count*eventSize)
+	e.chargeBytes(len(in))
+	waits := make([]time.Duration, count)
+	shortest := time.Duration(math.MaxInt64)
+	for i := range waits {
+		waits[i] = e.wait(in[i*subscriptionSize:])
+		shortest = min(shortest, waits[i])
+	}
+	if shortest > 0 {
+		e.sleep(shortest)
+	}
+	var events []byte
+	for i, wait := range waits {
+		if subscription := in[i*subscriptionSize:]; wait == shortest {
+			var event [eventSize]byte
+			copy(event[:8], subscription) // its user data
+			event[10] = subscription[8]   // its type
+			events = append(events, event[:]...)
+		}
+	}
+	copy(out, events)
+	return e.put32(a[3], uint64(len(events)/eventSize))
+}
+
+// wait is how long until a subscription is due.
+func (e *Env) wait(subscription []byte) time.Duration {
+	const clockEvent, absolute = 0, 1
+	if subscription[8] != clockEvent {
+		return 0
+	}
+	timeout := le.Uint64(subscription[24:])
+	if subscription[40]&absolute != 0 {
+		timeout -= min(timeout, e.now(uint64(le.Uint32(subscription[16:]))))
+	}
+	return time.Duration(min(timeout, math.MaxInt64))
+}

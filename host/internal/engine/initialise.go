@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/meter"
+	"github.com/airlock/airlock/host/internal/wasm"
+)
+
+// reseedExport, if a module has it, runs before each call. By exporting it a
+// module says that this replaces the first random bytes that it drew.
+const reseedExport = "airlock_reseed"
+
+const (
+	// minInitFuel is what an initialiser gets under a lower fuel limit. The limit
+	// is sized for a call, which may cost far less than starting a runtime.
+	minInitFuel = 500_000_000
+	// initSeed makes a snapshot, and so the fuel of a seeded call, the same in
+	// every process.
+	initSeed = 1
+	// bootTime is the monotonic clock when an initialiser starts. Go takes zero
+	// for a broken clock.
+	bootTime = time.Second
+)
+
+// initialisers lists what Extism's hosts run before a module's first call.
+func initialisers(m *meter.Module) (entries []entry) {
+	add := func(export string, params ...wasm.Type) bool {
+		t, ok := m.Exports[export]
+		if ok = ok && t.Equal(wasm.FuncType{Params: params}); ok {
+			entries = append(entries, entry{export, make([]uint64, len(params))})
+		}
+		return ok
+	}
+	add(meter.Start)
+	if !add("_initialize") {
+		add("__wasm_call_ctors")
+	}
+	add("hs_init", wasm.I32, wasm.I32)
+	return entries
+}
+
+// initialise makes an instance and runs its initialisers, with no I/O.
+func (p *Plugin) initialise(ctx context.Context, seed uint64, deadline time.Time) (*instance, abi.Outcome, []abi.Event) {
+	i, err := p.instantiate()
+	if err != nil {
+		return nil, abi.Outcome{Err: err}, nil
+	}
+	world := &sealed{}
+	job := abi.Job{World: world, Deadline: deadline, Seed: seed, Uptime: bootTime}
+	if limit := p.spec.Limits.Fuel; limit > 0 {
+		job.Fuel = max(limit, minInitFuel)
+	}
+	out := i.run(ctx, job, initialisers(p.module)...)
+	if out.Err == nil && i.broken {
+		out.Err = abi.Failf(abi.CodePluginError, "it exited")
+	}
+	if out.Err == nil {
+		return i, out, world.trace
+	}
+	i.Close()
+	if f, ok := errors.AsType[*abi.Failure](out.Err); ok {
+		out.Err = abi.Failf(f.Code, "in its initialiser: %s", f.Message)
+	}
+	return nil, out, world.trace
+}
+
+// prepare takes the snapshot, and decides which calls may start from it.
+func (p *Plugin) prepare(ctx context.Context) error {
+	seed := uint64(initSeed)
+	if p.spec.ForceSnapshot {
+		seed = 0 // live calls will use what it draws, so let that be secret
+	}
+	i, out, trace := p.initialise(ctx, seed, time.Now().Add(p.spec.Limits.Timeout))
+	if out.Err != nil {
+		return out.Err
+	}
+	if i.altered.Get() != 0 { // a snapshot would miss some of its state
+		i.Close()
+		return nil
+	}
+	p.snapshot = i.snapshot()
+	p.snapshot.uptime, p.snapshot.trace = out.Uptime, trace
+	covered := len(p.reseed)
+	p.frozen = !p.spec.ForceSnapshot && (out.RandomDraws > covered || out.ReadDate)
+	p.release(i)
+	return nil
+}
+
+// sealed is the World of an initialiser. What that does is kept in the snapshot
+// for all calls, so it may not depend on anything outside.
+type sealed struct {
+	trace   []abi.Event
+	denials int
+}
+
+const maxSealedDenials = 16
+
+func (s *sealed) Note(e abi.Event) { s.trace = append(s.trace, e) }
+
+func (s *sealed) Do(r abi.Request) abi.Reply {
+	const reason = "an initialiser has no I/O: do this during the call"
+	e := abi.Event{Kind: abi.KindFunc, Detail: reason, Denied: true}
+	switch {
+	case r.File != nil:
+		e.Kind, e.Op, e.Target = abi.KindFile, string(r.File.Op), r.File.Path
+	case r.HTTP != nil:
+		e.Kind, e.Op, e.Target = abi.KindHTTP, r.HTTP.Method, r.HTTP.URL
+	case r.State != nil:
+		e.Kind, e.Op, e.Target = abi.KindState, string(r.State.Op), r.State.Key
+	}
+	if s.denials++; s.denials <= maxSealedDenials {
+		s.Note(e.Clipped())
+	}
+	return abi.Reply{Errno: abi.EACCES, Err: abi.Failf(abi.CodeDenied, "%s", e.Clipped().Denial())}
+}

@@ -1,0 +1,172 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/meter"
+	"github.com/airlock/airlock/host/internal/wasm"
+)
+
+// Plugin is a loaded module. It is safe for concurrent use.
+type Plugin struct {
+	spec    Spec
+	module  *meter.Module
+	program Program
+	slice   int64
+	reseed  []entry // reseedExport, if it has one
+
+	snapshot *snapshot // nil if every call needs the initialiser run anew
+	frozen   bool      // the snapshot holds random numbers or the date: only seeded calls use it
+	idle     chan *instance
+}
+
+// Load compiles a metered module and runs its initialiser.
+func Load(ctx context.Context, e Engine, m *meter.Module, spec Spec) (*Plugin, error) {
+	funcs, err := Check(m, spec)
+	if err != nil {
+		return nil, err
+	}
+	program, err := e.Compile(m, funcs)
+	if err != nil {
+		return nil, Invalid(err)
+	}
+	described := *m
+	described.Binary = nil
+	p := &Plugin{spec: spec, module: &described, program: program, slice: e.Slice(), idle: make(chan *instance, 2*runtime.GOMAXPROCS(0))}
+	if t, ok := m.Exports[reseedExport]; ok && t.Equal(wasm.FuncType{}) {
+		p.reseed = []entry{{export: reseedExport}}
+	}
+	if err := p.prepare(ctx); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// Check does the cheap part of Load: it finds the module's imports, and sees
+// that the module starts within its memory limit.
+func Check(m *meter.Module, spec Spec) ([]*abi.Func, error) {
+	funcs, err := abi.Link(m, spec.Funcs)
+	if err != nil {
+		return nil, Invalid(err)
+	}
+	if need := abi.Footprint(m.MemoryPages*wasm.PageSize, m.TableEntries); need > spec.Limits.Memory {
+		return nil, abi.Failf(abi.CodeMemory, "it needs %d KiB of memory to start: the limit is %s", need>>10, abi.Size(spec.Limits.Memory))
+	}
+	return funcs, nil
+}
+
+// Invalid is the failure of a module that cannot be loaded.
+func Invalid(cause error) *abi.Failure {
+	return abi.Failf(abi.CodeInvalidModule, "invalid module: %v", cause)
+}
+
+// Exports lists the functions that Call can run, sorted.
+func (p *Plugin) Exports() []string {
+	var names []string
+	for name := range p.module.Exports {
+		if p.callable(name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (p *Plugin) callable(export string) bool {
+	t, ok := p.module.Exports[export]
+	internal := meter.Reserved(export) || export == reseedExport || export == "_initialize"
+	status := len(t.Results) == 0 || len(t.Results) == 1 && (t.Results[0] == wasm.I32 || t.Results[0] == wasm.I64)
+	return ok && !internal && len(t.Params) == 0 && status
+}
+
+// Call runs an export on an instance in the state that the initialiser left.
+func (p *Plugin) Call(ctx context.Context, r Request, world abi.World) abi.Outcome {
+	if !p.callable(r.Export) {
+		return abi.Outcome{Err: abi.Failf(abi.CodeInvalidModule, "the module has no export %q that can be called (it has: %s)", r.Export, strings.Join(p.Exports(), ", "))}
+	}
+	limits := p.spec.Limits
+	job := abi.Job{
+		Input: r.Input, World: world, Seed: r.Seed, Command: r.Export == "_start",
+		Deadline: time.Now().Add(limits.Timeout), Fuel: limits.Fuel,
+	}
+	if p.snapshot == nil || p.frozen && r.Seed == 0 {
+		return p.callFresh(ctx, r.Export, job)
+	}
+	i, err := p.acquire()
+	if err != nil {
+		return abi.Outcome{Err: err}
+	}
+	defer p.release(i)
+	job.Uptime = p.snapshot.uptime
+	return p.call(ctx, i, r.Export, job, p.snapshot.trace)
+}
+
+// callFresh makes the call on an instance of its own.
+func (p *Plugin) callFresh(ctx context.Context, export string, job abi.Job) abi.Outcome {
+	seed := job.Seed
+	if seed != 0 {
+		seed = initSeed
+	}
+	i, out, trace := p.initialise(ctx, seed, job.Deadline)
+	if out.Err != nil {
+		return out
+	}
+	defer i.Close()
+	job.Uptime = out.Uptime
+	return p.call(ctx, i, export, job, trace)
+}
+
+func (p *Plugin) call(ctx context.Context, i *instance, export string, job abi.Job, initTrace []abi.Event) abi.Outcome {
+	for _, event := range initTrace {
+		job.World.Note(event)
+	}
+	return i.run(ctx, job, append(slices.Clip(p.reseed), entry{export: export})...)
+}
+
+// acquire returns an instance at the snapshot.
+func (p *Plugin) acquire() (*instance, error) {
+	select {
+	case i := <-p.idle:
+		return i, nil
+	default:
+	}
+	i, err := p.instantiate()
+	if err != nil {
+		return nil, err
+	}
+	if !i.restore(p.snapshot) {
+		i.Close()
+		return nil, errors.New("cannot give a new instance its memory")
+	}
+	return i, nil
+}
+
+// release restores an instance and keeps it, if it can and the pool has room.
+func (p *Plugin) release(i *instance) {
+	if !i.broken && i.restore(p.snapshot) {
+		select {
+		case p.idle <- i:
+			return
+		default:
+		}
+	}
+	i.Close()
+}
+
+// Close releases the plugin's instances, snapshot and code.
+func (p *Plugin) Close() {
+	for len(p.idle) > 0 {
+		(<-p.idle).Close()
+	}
+	if p.snapshot != nil {
+		p.snapshot.image.Free()
+	}
+	p.program.Close()
+}
