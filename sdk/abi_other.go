@@ -1,0 +1,24 @@
+//go:build !wasip1
+
+package sdk
+
+import (
+	"fmt"
+	"io"
+	"os"
+)
+
+func readInput() []byte {
+	b, _ := io.ReadAll(os.Stdin) // input that is cut short fails to decode
+	return b
+}
+
+func setOutput(b []byte) { _, _ = os.Stdout.Write(b) }
+
+func setError(message string) { fmt.Fprintln(os.Stderr, message) }
+
+func logLine(message string) { fmt.Fprintln(os.Stderr, message) }
+
+func configValue(string) (string, bool) { return "", false }
+
+func settle() {}

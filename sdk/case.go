@@ -1,0 +1,87 @@
+package sdk
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+)
+
+// A Case is one call of a tool, as a scorer or critic sees it. O is the type
+// of the tool's output and C that of the plugin's config. Use json.RawMessage
+// for either to take any JSON, and struct{} for C to take no config.
+type Case[O, C any] struct {
+	Input    json.RawMessage // the tool's arguments
+	Output   O
+	Expected O
+	// HasExpected is false when the case has no label, as with live traffic.
+	// A label of null is a label.
+	HasExpected bool
+	Config      C               // from airlock.yaml; a key that C lacks is an error
+	Trace       []Event         // what the tool did during the call
+	Schema      json.RawMessage // the tool's output schema; only critics get it
+}
+
+// An Event is a tool's use of a capability, granted or not.
+type Event struct {
+	Kind   string `json:"kind"`             // such as "log", "file", "http" or "state"
+	Op     string `json:"op,omitempty"`     // a log level, a file operation, an HTTP method
+	Target string `json:"target,omitempty"` // a path, URL or key
+	Detail string `json:"detail,omitempty"`
+	Denied bool   `json:"denied,omitempty"`
+}
+
+// wireCase keeps apart the parts of a case that different people answer for.
+type wireCase struct {
+	Input    json.RawMessage `json:"input"`
+	Output   json.RawMessage `json:"output"`
+	Expected json.RawMessage `json:"expected"`
+	Config   json.RawMessage `json:"config"`
+	Trace    []Event         `json:"trace"`
+	Schema   json.RawMessage `json:"schema"`
+}
+
+// judge returns the Handler of a scorer or critic. An output that is no O is
+// the tool's fault, and gets the verdict unreadable. A bad label or config is
+// the operator's, and is an error whatever the output.
+func judge[O, C, V any](f func(Case[O, C]) (V, error), unreadable func(reason string) V) Handler {
+	warm[wireCase]()
+	warm[O]()
+	warm[C]()
+	warm[V]()
+	settle()
+	return func(input []byte) ([]byte, error) {
+		c, output, err := decodeCase[O, C](input)
+		if err != nil {
+			return nil, err
+		}
+		var verdict V
+		if err := json.Unmarshal(output, &c.Output); err != nil {
+			verdict = unreadable("the output has the wrong shape: " + err.Error())
+		} else if verdict, err = f(c); err != nil {
+			return nil, err
+		}
+		return encode(&verdict)
+	}
+}
+
+// decodeCase decodes all of a case but its output.
+func decodeCase[O, C any](input []byte) (c Case[O, C], output []byte, err error) {
+	var w wireCase
+	if err := json.Unmarshal(input, &w); err != nil {
+		return c, nil, fmt.Errorf("decode case: %w", err)
+	}
+	c = Case[O, C]{Input: w.Input, HasExpected: w.Expected != nil, Trace: w.Trace, Schema: w.Schema}
+	if c.HasExpected {
+		if err := json.Unmarshal(w.Expected, &c.Expected); err != nil {
+			return c, nil, fmt.Errorf("decode expected: %w", err)
+		}
+	}
+	if w.Config != nil {
+		dec := json.NewDecoder(bytes.NewReader(w.Config))
+		dec.DisallowUnknownFields()
+		if err := dec.Decode(&c.Config); err != nil {
+			return c, nil, fmt.Errorf("decode config: %w", err)
+		}
+	}
+	return c, w.Output, nil
+}
