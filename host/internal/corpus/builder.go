@@ -105,12 +105,12 @@ func (b *builder) checkTwins(groupKey, inputKey digest) error {
 		if !seen {
 			b.firstOf[key] = newest
 		} else if twin := b.cases[first]; twin.Split != c.Split {
-			shared := "the same input"
+			shared, fix := "input", `remove one, or give both the same "group" and "split"`
 			if key != inputKey {
-				shared = fmt.Sprintf("the same group %.60q", c.Group)
+				shared, fix = fmt.Sprintf("group %.60q", c.Group), `give all of the group the same "split"`
 			}
-			return fmt.Errorf(`this case is %s, but line %d has %s and is %s, which would leak a hidden case: give both "split": "dev"`,
-				c.Split, twin.Line, shared, twin.Split)
+			return fmt.Errorf("this case is %s, but line %d has the same %s and is %s, which would leak a hidden case: %s",
+				c.Split, twin.Line, shared, twin.Split, fix)
 		}
 	}
 	return nil

@@ -87,6 +87,9 @@ var lookalikes = []struct {
 
 // explain says what a line is, given that it is not a JSON object.
 func explain(line []byte, cause error) error {
+	if errors.Is(cause, jsonx.ErrTooDeep) {
+		return cause
+	}
 	trimmed := bytes.TrimSpace(line)
 	for _, other := range lookalikes {
 		if other.line.Match(trimmed) {

@@ -11,14 +11,18 @@ import (
 // MaxDepth is the number of arrays and objects that may be open at once.
 const MaxDepth = 256
 
+// ErrTooDeep is the cause of an *Error for nesting past MaxDepth.
+var ErrTooDeep = fmt.Errorf("JSON nesting is over the limit of %d levels", MaxDepth)
+
 // Error says why, and where, some bytes were refused.
 type Error struct {
 	// Offset is the number of bytes before the fault.
-	Offset  int
-	Message string
+	Offset int
+	Err    error
 }
 
-func (e *Error) Error() string { return e.Message }
+func (e *Error) Error() string { return e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
 
 // Check returns an *Error unless raw is one JSON value, in UTF-8, nested no
 // deeper than MaxDepth. It builds nothing, so it does not see a repeated key.
@@ -30,7 +34,7 @@ func Check(raw []byte) error {
 		return syntaxError(raw)
 	}
 	if !utf8.Valid(raw) {
-		return &Error{validPrefix(raw), "invalid JSON: the text is not UTF-8"}
+		return &Error{validPrefix(raw), errors.New("invalid JSON: the text is not UTF-8")}
 	}
 	return nil
 }
@@ -44,7 +48,7 @@ func checkDepth(raw []byte) error {
 			i = closingQuote(raw, i)
 		case '[', '{':
 			if depth++; depth > MaxDepth {
-				return &Error{i, fmt.Sprintf("JSON nesting is over the limit of %d levels", MaxDepth)}
+				return &Error{i, ErrTooDeep}
 			}
 		case ']', '}':
 			depth--
@@ -67,7 +71,7 @@ func closingQuote(raw []byte, open int) int {
 
 func syntaxError(raw []byte) error {
 	err := json.Unmarshal(raw, new(json.RawMessage))
-	fault := &Error{Message: fmt.Sprint("invalid JSON: ", err)}
+	fault := &Error{Err: fmt.Errorf("invalid JSON: %w", err)}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		fault.Offset = max(int(syntax.Offset)-1, 0)
 	}

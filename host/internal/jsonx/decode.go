@@ -69,7 +69,7 @@ func (d *decoder) object() (any, error) {
 			return nil, err
 		}
 		if _, seen := object[key]; seen {
-			return nil, &Error{start, fmt.Sprintf("duplicate key %.60q in one JSON object", key)}
+			return nil, &Error{start, fmt.Errorf("duplicate key %.60q in one JSON object", key)}
 		}
 		if object[key], err = d.value(); err != nil {
 			return nil, err
