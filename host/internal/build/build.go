@@ -1,0 +1,93 @@
+// Package build turns a version's source into a module.
+//
+// The Go compiler runs outside the sandbox, on source that nobody has vouched
+// for. So it gets an empty folder, no network, no cgo, none of the user's
+// environment, and a cap on its time and memory.
+package build
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/source"
+)
+
+// A Builder builds modules. The zero value works, and keeps nothing between
+// builds except in Go's own cache. It is safe for concurrent use, also by
+// several processes.
+type Builder struct {
+	// CacheDir keeps built modules and unpacked dependencies.
+	CacheDir string
+	// Timeout caps one build. Zero means 5 minutes, which leaves a slow
+	// machine time to compile the standard library on first use.
+	Timeout time.Duration
+	// Memory caps the bytes that the compiler's processes hold together.
+	// Zero means 2 GiB.
+	Memory int64
+}
+
+// Error is a failure that is the source's own fault. Its message names the
+// author's files and lines, is a few KiB at most, and may quote the source.
+// Any other error from this package says nothing about the source.
+type Error struct{ Message string }
+
+func (e *Error) Error() string { return e.Message }
+
+func errorf(format string, args ...any) *Error {
+	return &Error{Message: fmt.Sprintf(format, args...)}
+}
+
+// Module returns a prebuilt module as it is, and compiles Go source. The same
+// files, dependencies and Go version give the same bytes. A compiled module
+// also exports airlock_reseed, which renews the Go runtime's random state.
+func (b Builder) Module(ctx context.Context, files source.Files, deps Deps) ([]byte, error) {
+	if err := files.Check(); err != nil {
+		return nil, &Error{Message: err.Error()}
+	}
+	if module, ok := files.Wasm(); ok {
+		return module, nil
+	}
+	if err := inspect(files, deps); err != nil {
+		return nil, err
+	}
+	tc, err := findToolchain(ctx)
+	if err != nil {
+		return nil, err
+	}
+	entry := b.cacheEntry(files, deps, tc)
+	if module, ok := entry.load(); ok {
+		return module, nil
+	}
+	module, err := b.compile(ctx, files, deps, tc)
+	if err != nil {
+		return nil, err
+	}
+	_ = entry.store(module) // a cache that cannot be written only costs time
+	return module, nil
+}
+
+func (b Builder) compile(ctx context.Context, files source.Files, deps Deps, tc toolchain) ([]byte, error) {
+	w, err := newWorkspace(tc, b.CacheDir)
+	if err != nil {
+		return nil, fmt.Errorf("prepare the build: %w", err)
+	}
+	defer w.remove()
+	if err := w.fill(files, deps); err != nil {
+		return nil, fmt.Errorf("prepare the build: %w", err)
+	}
+
+	cmd := w.command(files, deps)
+	var output headBuffer
+	cmd.Stdout, cmd.Stderr = &output, &output
+	if err := runCapped(ctx, cmd, cmp.Or(b.Timeout, 5*time.Minute), cmp.Or(b.Memory, 2<<30)); err != nil {
+		return nil, w.explain(err, string(output))
+	}
+	if info, err := os.Stat(w.path(moduleFile)); err == nil && info.Size() > host.MaxModule {
+		return nil, errorf("the built module is over the limit of %d MiB", host.MaxModule>>20)
+	}
+	return os.ReadFile(w.path(moduleFile))
+}

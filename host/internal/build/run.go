@@ -1,0 +1,51 @@
+package build
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"time"
+)
+
+// runCapped runs cmd, and kills it with all its children when it passes a cap
+// or ctx ends. Memory is sampled, so a build can overshoot by what it
+// allocates between two looks.
+func runCapped(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, memory int64) error {
+	cmd.WaitDelay = time.Second
+	g, err := startGroup(cmd)
+	if err != nil {
+		return fmt.Errorf("start the go command: %w", err)
+	}
+	defer g.close()
+	done := make(chan error, 1)
+	go func() { done <- cmd.Wait() }()
+
+	deadline := time.After(timeout)
+	look := time.Tick(50 * time.Millisecond)
+	for err == nil {
+		select {
+		case err := <-done:
+			return err
+		case <-ctx.Done():
+			err = ctx.Err()
+		case <-deadline:
+			err = errorf("the build ran past its time limit of %v", timeout)
+		case <-look:
+			err = checkMemory(g, memory)
+		}
+	}
+	g.kill()
+	<-done
+	return err
+}
+
+func checkMemory(g group, limit int64) error {
+	used, err := g.memory()
+	if err != nil {
+		return fmt.Errorf("watch the compiler's memory: %w", err)
+	}
+	if used > limit {
+		return errorf("the build needed more than its memory limit of %d MiB", limit>>20)
+	}
+	return nil
+}

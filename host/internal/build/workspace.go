@@ -1,0 +1,138 @@
+package build
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/airlock/airlock/host/internal/source"
+)
+
+// A workspace is the temporary folder of one build. The source has sourceDir
+// to itself, because go:embed can reach all of that folder and nothing above.
+type workspace struct {
+	dir string
+	tc  toolchain
+	// modCache is never the user's: the go command refuses an overlay beneath
+	// its module cache, and that is where a downloaded toolchain lives.
+	modCache string
+}
+
+const (
+	sourceDir  = "src"
+	moduleFile = "module.wasm"
+)
+
+func newWorkspace(tc toolchain, cacheDir string) (*workspace, error) {
+	dir, err := os.MkdirTemp("", "airlock-build-")
+	if err != nil {
+		return nil, err
+	}
+	w := &workspace{dir: dir, tc: tc}
+	if w.dir, err = realPath(dir); err == nil {
+		w.modCache, err = filepath.Abs(filepath.Join(cmp.Or(cacheDir, w.dir), "deps"))
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(dir))
+	}
+	if !filepath.IsAbs(tc.BuildCache) { // the user has no home folder, or turned it off
+		w.tc.BuildCache = filepath.Join(filepath.Dir(w.modCache), "go-build")
+	}
+	return w, nil
+}
+
+// realPath spells a path as the go command will in its messages.
+func realPath(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+func (w *workspace) remove() { _ = os.RemoveAll(w.dir) }
+
+func (w *workspace) path(name string) string { return filepath.Join(w.dir, filepath.FromSlash(name)) }
+
+func (w *workspace) fill(files source.Files, deps Deps) error {
+	replace := map[string]string{}
+	for target, name := range overlays {
+		replace[filepath.Join(w.tc.Root, "src", target)] = w.path(name)
+	}
+	overlay, err := json.Marshal(map[string]any{"Replace": replace})
+	if err != nil {
+		return err
+	}
+	all := maps.Clone(support())
+	all["overlay.json"] = overlay
+	// The real go.mod may name the operator's folders, so it stays out of
+	// reach. The one beside the source only marks the module's root.
+	all["build.mod"], all["build.sum"] = deps.goMod(), deps.sum
+	all[sourceDir+"/go.mod"] = nil
+	for name, data := range files {
+		all[sourceDir+"/"+name] = data
+	}
+	for name, data := range all {
+		if err := os.MkdirAll(filepath.Dir(w.path(name)), 0o700); err != nil {
+			return err
+		}
+		if err := os.WriteFile(w.path(name), data, 0o600); err != nil {
+			return err
+		}
+	}
+	return os.Mkdir(w.path("tmp"), 0o700)
+}
+
+func (w *workspace) command(files source.Files, deps Deps) *exec.Cmd {
+	target := "."
+	if len(files) == 1 {
+		target = "./" + files.Names()[0] // as with go run, its build constraints do not apply
+	}
+	cmd := exec.Command(filepath.Join(w.tc.Root, "bin", "go"), slices.Concat([]string{"build"}, flags, []string{
+		"-modfile=" + w.path("build.mod"),
+		"-overlay=" + w.path("overlay.json"),
+		"-o=" + w.path(moduleFile),
+		target,
+	})...)
+	cmd.Dir = w.path(sourceDir)
+	cmd.Env = w.env(deps)
+	return cmd
+}
+
+// env has no HOME and no PATH, so the go command finds no settings, no
+// credentials and no other program.
+func (w *workspace) env(deps Deps) []string {
+	proxy := "off"
+	if deps.declared {
+		proxy = w.proxy()
+	}
+	env := []string{
+		"GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0",
+		"GOENV=off", "GOWORK=off", "GOTOOLCHAIN=local", "GOSUMDB=off", "GOVCS=*:off",
+		"GOPROXY=" + proxy,
+		"GOROOT=" + w.tc.Root,
+		"GOCACHE=" + w.tc.BuildCache,
+		"GOMODCACHE=" + w.modCache,
+		"GOPATH=" + w.path("gopath"),
+		"GOTMPDIR=" + w.path("tmp"),
+		"TMPDIR=" + w.path("tmp"),
+	}
+	if runtime.GOOS == "windows" {
+		env = append(env, "TMP="+w.path("tmp"))
+	}
+	return env
+}
+
+// proxy serves the modules that the user has already downloaded.
+func (w *workspace) proxy() string {
+	dir := filepath.ToSlash(filepath.Join(w.tc.ModCache, "cache", "download"))
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(dir, "/")}).String()
+}
