@@ -1,0 +1,92 @@
+// Package store keeps a project's versions, their evidence and the log of every
+// move, in SQLite and in content-addressed blobs. Any number of processes may
+// use one store at once.
+//
+// It holds all of Airlock's SQL and makes no decisions: which moves are allowed
+// is the gate's business.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	_ "modernc.org/sqlite" // registers the driver
+)
+
+// ErrNotFound is returned, wrapped, for a record that the store does not have.
+var ErrNotFound = errors.New("not found")
+
+// Store is an open store. It is safe for concurrent use.
+type Store struct {
+	dir string
+	db  *sql.DB
+}
+
+// Open opens the store in dir, and creates or upgrades it if need be. A store
+// that a newer release wrote is refused and left as it is.
+func Open(ctx context.Context, dir string) (*Store, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot create the store: %w", err)
+	}
+	db, err := sql.Open("sqlite", address(filepath.Join(dir, "store.db")))
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{dir: dir, db: db}
+	if err := s.prepare(ctx); err != nil {
+		db.Close()
+		return nil, fmt.Errorf("cannot open the store in %s: %w", dir, err)
+	}
+	return s, nil
+}
+
+// Close releases the database.
+func (s *Store) Close() error { return s.db.Close() }
+
+// Revision returns a number that grows with every logged change, by any
+// process. It reads one row and waits for no writer, so it can be polled.
+// Shadow counts do not move it.
+func (s *Store) Revision(ctx context.Context) (int64, error) {
+	var seq int64
+	err := s.db.QueryRowContext(ctx, `SELECT seq FROM log_head`).Scan(&seq)
+	return seq, err
+}
+
+func (s *Store) prepare(ctx context.Context) error {
+	if err := s.migrate(ctx); err != nil {
+		return err
+	}
+	ignore := filepath.Join(s.dir, ".gitignore")
+	if _, err := os.Stat(ignore); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.WriteFile(ignore, []byte("*\n"), 0o600)
+}
+
+// address names the database by URI, the one form in which a '?', '#' or '%'
+// in its path is safe.
+func address(path string) string {
+	path = filepath.ToSlash(path)
+	if !strings.HasPrefix(path, "/") { // a Windows drive
+		path = "/" + path
+	}
+	settings := url.Values{
+		"_busy_timeout": {"30000"},
+		"_foreign_keys": {"on"},
+		"_synchronous":  {"FULL"},
+		"_pragma":       {"fullfsync(on)"}, // a plain fsync is not durable on macOS
+		"_txlock":       {"immediate"},
+	}
+	return (&url.URL{Scheme: "file", Path: path, RawQuery: settings.Encode()}).String()
+}
