@@ -1,0 +1,45 @@
+package config
+
+import (
+	"math"
+	"time"
+
+	"github.com/airlock/airlock/host"
+)
+
+// A wasm memory is a whole number of pages, and its size must fit in 32 bits.
+const (
+	pageSize  = 64 << 10
+	maxMemory = 4<<30 - pageSize
+)
+
+// readLimits refuses zero, which a reader could take for "no limit" and package
+// host takes for the default.
+func readLimits(n *node) (l host.Limits) {
+	n.fields(keys{
+		"timeout":       set(&l.Timeout, readTimeout),
+		"memory":        set(&l.Memory, readMemory),
+		"output":        set(&l.Output, readSize),
+		"fuel":          set(&l.Fuel, countIn[int64](1, math.MaxInt64)),
+		"output_tokens": notRun,
+	})
+	return l
+}
+
+func readTimeout(n *node) time.Duration {
+	timeout := readDuration(n)
+	if timeout == 0 {
+		n.want("longer than zero")
+	}
+	return timeout
+}
+
+func readMemory(n *node) int64 {
+	size := readSize(n)
+	if size < pageSize {
+		n.want("at least 64KiB, with a unit as in 256MiB")
+	} else if size > maxMemory {
+		n.want("at most 4GiB less 64KiB (4194240KiB), the limit of WebAssembly")
+	}
+	return size
+}

@@ -1,0 +1,39 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/airlock/airlock/host/internal/textfile"
+)
+
+// maxFileMiB bounds a file, and also what its aliases may add to it.
+const maxFileMiB = 4
+
+// loader reads one file and those it names, and collects their faults.
+type loader struct {
+	// dir is the absolute folder that paths are relative to.
+	dir      string
+	open     func(path string) (*os.File, error)
+	problems textfile.Problems
+}
+
+// path makes a path from the file absolute. Either slash separates folders, so
+// that a project written on Windows runs elsewhere.
+func (l *loader) path(name string) string {
+	name = filepath.FromSlash(strings.ReplaceAll(name, `\`, "/"))
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(l.dir, name)
+}
+
+func (l *loader) read(name string) ([]byte, error) {
+	file, err := l.open(l.path(name))
+	if err != nil {
+		return nil, textfile.Unreadable(name, err)
+	}
+	defer file.Close()
+	return textfile.Read(name, file, maxFileMiB)
+}

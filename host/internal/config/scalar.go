@@ -1,0 +1,92 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// readText takes any scalar, as it was written.
+func readText(n *node) string {
+	if n.kind != yaml.ScalarNode {
+		n.want("text")
+	}
+	if n.null() {
+		return ""
+	}
+	return strings.TrimSpace(n.value)
+}
+
+// readName takes text that is not empty, and is safe to print as it is.
+func readName(n *node) string {
+	text := readText(n)
+	if text == "" {
+		n.fail("%s is empty: give it a value", n.name)
+	} else if strings.ContainsFunc(text, unicode.IsControl) {
+		n.want("one line of printable text")
+	}
+	return text
+}
+
+func readPath(n *node) string { return n.loader.path(readName(n)) }
+
+func readBool(n *node) bool {
+	switch strings.ToLower(n.value) {
+	case "true", "yes", "on":
+		return true
+	case "false", "no", "off":
+	default:
+		n.want("true or false")
+	}
+	return false
+}
+
+// numberIn reads a number from lo to hi.
+func numberIn(lo, hi float64) func(*node) float64 {
+	return func(n *node) float64 {
+		if exact, ok := parseDecimal(n.value); ok {
+			if f, _ := exact.Float64(); f >= lo && f <= hi {
+				return f
+			}
+		}
+		n.want(fmt.Sprintf("a number from %.0f to %.0f", lo, hi))
+		return 0
+	}
+}
+
+// countIn reads a whole number from lo to hi, such as 200, 1e9 or 1_000_000.
+func countIn[T int | int64](lo, hi T) func(*node) T {
+	return func(n *node) T {
+		if exact, ok := parseDecimal(n.value); ok && exact.IsInt() && exact.Num().IsInt64() {
+			if count := exact.Num().Int64(); count >= int64(lo) && count <= int64(hi) {
+				return T(count)
+			}
+		}
+		n.want(fmt.Sprintf("a whole number from %d to %d", lo, hi))
+		return 0
+	}
+}
+
+// readDuration takes zero or more.
+func readDuration(n *node) time.Duration {
+	d, err := time.ParseDuration(strings.Join(strings.Fields(n.value), ""))
+	if err == nil && d >= 0 {
+		return d
+	}
+	if _, bare := parseDecimal(n.value); bare {
+		n.fail("%s needs a unit: write %[2]ss for seconds, or %[2]sms, %[2]sm or %[2]sh", n.name, strings.TrimSpace(n.value))
+	}
+	n.want("a duration like 500ms, 10s, 5m or 24h")
+	return 0
+}
+
+func readSize(n *node) int64 {
+	size, err := ParseSize(readName(n))
+	if err != nil {
+		n.fail("%s: %v", n.name, err)
+	}
+	return size
+}
