@@ -120,7 +120,7 @@ func compareSchemas(s side, rawBefore, rawAfter json.RawMessage) []Change {
 	if slices.ContainsFunc(textsIn(after), func(text string) bool { return !c.texts[text] }) {
 		c.changes = append(c.changes, Change{Path: p.path, Message: "has new descriptive text", Wording: true})
 	}
-	return c.changes
+	return slices.Compact(c.changes) // references can lead to one path twice
 }
 
 func textsIn(schema any) []string {

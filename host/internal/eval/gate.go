@@ -37,7 +37,7 @@ func (r *Result) gateCase() gate.Case {
 		c.Output = hex.EncodeToString(sum[:])
 	}
 	for _, d := range r.Denials {
-		c.Denials = append(c.Denials, strings.TrimSpace(d.Kind+" "+d.Op)+" "+d.Target)
+		c.Denials = append(c.Denials, strings.TrimSpace(d.Kind+" "+d.Op+" "+d.Target))
 	}
 	return c
 }
