@@ -26,7 +26,7 @@ type Version struct {
 	Module   Hash      `json:"module,omitempty"` // empty if the source did not build
 	Contract Hash      `json:"contract"`
 	Request  Hash      `json:"request,omitempty"` // what else the proposal asked for
-	Content  Hash      `json:"content"`           // the same for versions whose four parts mean the same
+	Content  Hash      `json:"content"`           // equal where source, contract and request mean the same
 
 	State     gate.State    `json:"state"`
 	Route     gate.Route    `json:"route,omitempty"`

@@ -1,0 +1,127 @@
+package project
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/builtin"
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/corpus"
+	"github.com/airlock/airlock/host/internal/eval"
+	"github.com/airlock/airlock/host/internal/jsonx"
+	"github.com/airlock/airlock/host/internal/source"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+// Rubric is how a tool is scored, read from disk at one moment.
+type Rubric struct {
+	// Hash changes with whatever in the project, other than the corpus, can
+	// change a verdict: each scorer's identity, config, weight and limits, the
+	// threshold, and the tool's export and limits. A built-in counts by its
+	// declared version, and any other scorer by its source.
+	Hash store.Hash
+
+	scorers []config.Scorer
+	sources map[string]source.Files // by scorer name; none for a built-in
+}
+
+// Rubric reads a tool's rubric. It builds nothing.
+func (p *Project) Rubric(t *config.Tool) (*Rubric, error) {
+	r := &Rubric{scorers: t.Scorers, sources: map[string]source.Files{}}
+	scorers := map[string]any{} // by name, so that their order does not count
+	for _, s := range t.Scorers {
+		var identity string
+		if s.Builtin {
+			info, _ := builtin.Scorer(s.Use) // config has checked the name
+			identity = fmt.Sprintf("%s version %d", info.Name, info.Version)
+		} else {
+			files, err := p.ReadSource(s.Use, t.Corpus)
+			if err != nil {
+				return nil, fmt.Errorf("scorer %s: %w", s.Name, err)
+			}
+			r.sources[s.Name], identity = files, files.Hash()
+		}
+		scorers[s.Name] = []any{identity, s.Export, s.Config, s.Weight, listLimits(s.Limits)}
+	}
+	data, err := json.Marshal([]any{scorers, t.Promote.ScoreThreshold, t.Export, listLimits(t.Limits)})
+	if err != nil {
+		return nil, err
+	}
+	if data, err = jsonx.Canonical(data); err != nil {
+		return nil, err
+	}
+	r.Hash = store.HashOf(data)
+	return r, nil
+}
+
+// listLimits names each limit, so that adding one to host.Limits does not by
+// itself make all stored evidence stale.
+func listLimits(l host.Limits) []int64 {
+	return []int64{int64(l.Timeout), l.Memory, l.Output, l.Fuel}
+}
+
+// Scorers loads a rubric's scorers. They stay loaded until the project closes.
+func (p *Project) Scorers(ctx context.Context, r *Rubric) ([]eval.Scorer, error) {
+	var scorers []eval.Scorer
+	for _, s := range r.scorers {
+		plugin, err := p.scorer(ctx, s, r.sources[s.Name])
+		if err != nil {
+			return nil, fmt.Errorf("scorer %s: %w", s.Name, err)
+		}
+		if !slices.Contains(plugin.Exports(), s.Export) {
+			return nil, fmt.Errorf("scorer %s: %s does not export %q", s.Name, s.Use, s.Export)
+		}
+		scorers = append(scorers, eval.Scorer{Name: s.Name, Plugin: plugin, Export: s.Export, Weight: s.Weight, Config: s.Config})
+	}
+	return scorers, nil
+}
+
+// scorerKey tells scorers that can share a plugin. All built-ins are one module.
+type scorerKey struct {
+	source string // a hash; empty for a built-in
+	placement
+}
+
+func (p *Project) scorer(ctx context.Context, s config.Scorer, files source.Files) (*host.Plugin, error) {
+	key := scorerKey{placement: placement{"built-in scorers", s.Limits, Trust{Origin: store.OriginOperator}}}
+	makeModule := builtin.Module
+	if !s.Builtin {
+		key.source, key.name = files.Hash(), s.Name
+		makeModule = func() ([]byte, error) { return p.Build(ctx, files, s.Use) }
+	}
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if plugin, ok := p.scorers[key]; ok {
+		return plugin, nil
+	}
+	module, err := makeModule()
+	if err != nil {
+		return nil, err
+	}
+	plugin, err := p.host.Load(ctx, module, key.spec())
+	if err != nil {
+		return nil, err
+	}
+	p.scorers[key] = plugin
+	return plugin, nil
+}
+
+// Corpus loads the corpus at path, and checks that t's scorers can score it.
+func Corpus(t *config.Tool, path string) (*corpus.Corpus, error) {
+	c, err := corpus.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	unlabelled := slices.IndexFunc(c.Cases, func(each corpus.Case) bool { return each.Expected == nil })
+	for _, s := range t.Scorers {
+		if info, ok := builtin.Scorer(s.Use); ok && info.NeedsExpected && unlabelled >= 0 {
+			return nil, fmt.Errorf(`%s:%d: the case has no "expected", which scorer %s needs: label it, or remove it`,
+				path, c.Cases[unlabelled].Line, s.Name)
+		}
+	}
+	return c, nil
+}

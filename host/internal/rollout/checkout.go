@@ -1,0 +1,86 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/project"
+	"github.com/airlock/airlock/host/internal/source"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+// CheckedOut is the result of Checkout.
+type CheckedOut struct {
+	ID       string   `json:"id"`
+	Tool     string   `json:"tool"`
+	Path     string   `json:"path"`
+	Changed  bool     `json:"changed"` // false if the live source was there already
+	Warnings []string `json:"warnings"`
+}
+
+// Checkout writes the live source back to the tool's source path. Unless forced,
+// it overwrites only what some stored version holds. It never edits airlock.yaml,
+// and warns if the contract there is not the live one.
+func (r Rollout) Checkout(ctx context.Context, name string, force bool) (CheckedOut, error) {
+	t, err := r.Project.Current(name)
+	if err != nil {
+		return CheckedOut{}, err
+	}
+	live, err := r.live(ctx, t)
+	if err != nil {
+		return CheckedOut{}, err
+	}
+	files, err := r.Project.Source(live)
+	if err != nil {
+		return CheckedOut{}, err
+	}
+	present, err := r.Project.ReadSource(t.Source, t.Corpus)
+	if errors.Is(err, project.ErrCorpusInSource) { // writing would remove it
+		return CheckedOut{}, err
+	}
+	changed := err != nil || present.Hash() != files.Hash()
+	if changed && !force && !vacant(t.Source) {
+		if err != nil {
+			return CheckedOut{}, fmt.Errorf("cannot tell what would be lost (--force overwrites it): %w", err)
+		}
+		if err := r.checkStored(ctx, t, present); err != nil {
+			return CheckedOut{}, err
+		}
+	}
+	if changed {
+		if err := files.WriteTo(t.Source); err != nil {
+			return CheckedOut{}, err
+		}
+	}
+	return CheckedOut{ID: live.ID, Tool: name, Path: t.Source, Changed: changed, Warnings: r.drift(t, live)}, nil
+}
+
+// vacant reports whether path is nothing, or an empty folder.
+func vacant(path string) bool {
+	entries, err := os.ReadDir(path)
+	if _, missing := os.Lstat(path); errors.Is(missing, fs.ErrNotExist) {
+		return true
+	}
+	return err == nil && len(entries) == 0
+}
+
+func (r Rollout) checkStored(ctx context.Context, t *config.Tool, files source.Files) error {
+	versions, err := store.Get(ctx, r.Project.Store, func(tx *store.Tx) ([]store.Version, error) { return tx.Versions(t.Name) })
+	if err != nil {
+		return err
+	}
+	hash := files.Hash()
+	stored := slices.ContainsFunc(versions, func(v store.Version) bool {
+		held, err := r.Project.Source(v)
+		return err == nil && held.Hash() == hash
+	})
+	if !stored {
+		return fmt.Errorf("%s has edits that no stored version holds: keep them with airlock propose %s, or discard them with --force", t.Source, t.Name)
+	}
+	return nil
+}

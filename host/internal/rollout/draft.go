@@ -1,0 +1,153 @@
+package rollout
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/build"
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/contract"
+	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/project"
+	"github.com/airlock/airlock/host/internal/source"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+// draft is a version that is not yet in the store.
+type draft struct {
+	files    source.Files
+	contract contract.Contract
+	request  request
+	module   []byte // set by load, if it succeeds
+}
+
+// request is what a proposal asks for besides its source and contract. It is
+// stored, as JSON.
+type request struct {
+	Equivalent bool         `json:"equivalent,omitempty"`
+	Allow      config.Allow `json:"allow,omitzero"`
+}
+
+// ownDraft reads the source and contract that airlock.yaml names.
+func (r Rollout) ownDraft(t *config.Tool) (*draft, error) {
+	files, err := r.Project.ReadSource(t.Source, t.Corpus)
+	return &draft{files: files, contract: t.Contract}, err
+}
+
+// draftAt reads the source at path. It has the live contract, but for what a
+// contract.yaml in its folder changes.
+func (r Rollout) draftAt(path string, live store.Version, corpora ...string) (*draft, error) {
+	files, err := r.Project.ReadSource(path, corpora...)
+	if err != nil {
+		return nil, err
+	}
+	d := &draft{files: files}
+	if d.contract, err = r.Project.Contract(live); err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return d, err
+	}
+	brought := filepath.Join(path, "contract.yaml")
+	if _, err := os.Lstat(brought); errors.Is(err, fs.ErrNotExist) {
+		return d, nil
+	}
+	return d, d.bring(brought)
+}
+
+// bring lays a contract file over the draft's contract.
+func (d *draft) bring(file string) (err error) {
+	d.contract, d.request.Allow, err = config.LoadContract(file, d.contract)
+	return err
+}
+
+// load builds and loads a draft. If that is its own fault, so says blame.
+func (r Rollout) load(ctx context.Context, t *config.Tool, d *draft) (*project.Loaded, error) {
+	r.progress("building", 0, 0)
+	module, err := r.Project.Build(ctx, d.files, t.Source)
+	if err != nil {
+		return nil, err
+	}
+	r.progress("loading", 0, 0)
+	loaded, err := r.Project.Load(ctx, t, module, d.contract, project.Trust{Origin: store.OriginOperator, Candidate: true})
+	if err == nil {
+		d.module = module
+	}
+	return loaded, err
+}
+
+// check is load for a draft that will not be run yet.
+func (r Rollout) check(ctx context.Context, t *config.Tool, d *draft) error {
+	loaded, err := r.load(ctx, t, d)
+	if err != nil {
+		return err
+	}
+	return loaded.Close()
+}
+
+// blame turns an error of building or loading into a reason, if it is the plugin's fault.
+func blame(err error) (gate.Reason, bool) {
+	if fault, ok := errors.AsType[*build.Error](err); ok {
+		return gate.Reason{Code: gate.CodeBuildFailed, Message: fault.Message}, true
+	}
+	if fault, ok := errors.AsType[*host.Error](err); ok {
+		return gate.Reason{Code: gate.CodeInvalidModule, Message: fault.Message}, true
+	}
+	return gate.Reason{}, false
+}
+
+// examined says what an error of building or loading is about, and makes it
+// match ErrFailed if that is at fault.
+func examined(what string, err error) error {
+	err = fmt.Errorf("%s: %w", what, err)
+	if _, ok := blame(err); ok {
+		return failure{err}
+	}
+	return err
+}
+
+// put stores a draft's blobs, and returns the version to add for it.
+func (r Rollout) put(t *config.Tool, d *draft) (store.Version, error) {
+	s := r.Project.Store
+	v := store.Version{Tool: t.Name, Origin: store.OriginOperator, State: gate.Evaluating}
+	var errs [4]error
+	v.Source, errs[0] = s.Put(d.files.Marshal())
+	v.Contract, errs[1] = s.PutJSON(d.contract)
+	v.Request, errs[2] = s.PutJSON(d.request)
+	if d.module != nil {
+		v.Module, errs[3] = s.Put(d.module)
+	}
+	v.Content = hashOfParts(d.files.Hash(), d.contract.Hash(), string(v.Request))
+	return v, errors.Join(errs[:]...)
+}
+
+func hashOfParts(parts ...string) store.Hash {
+	data, _ := json.Marshal(parts) // strings always encode
+	return store.HashOf(data)
+}
+
+// differences names the parts of a draft that are not those of a stored version.
+func (r Rollout) differences(d *draft, v store.Version) ([]string, error) {
+	files, err := r.Project.Source(v)
+	if err != nil {
+		return nil, err
+	}
+	c, err := r.Project.Contract(v)
+	if err != nil {
+		return nil, err
+	}
+	var parts []string
+	if files.Hash() != d.files.Hash() {
+		parts = append(parts, "source")
+	}
+	if !c.Equal(d.contract) {
+		parts = append(parts, "contract")
+	}
+	return parts, nil
+}

@@ -1,0 +1,86 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/corpus"
+	"github.com/airlock/airlock/host/internal/eval"
+	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/project"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+// grounds are what a tool's candidates are judged on, as the files had it at one moment.
+type grounds struct {
+	tool   *config.Tool
+	corpus *corpus.Corpus // empty for a tool that has none
+	rubric *project.Rubric
+}
+
+func (r Rollout) grounds(name string) (*grounds, error) {
+	t, err := r.Project.Current(name)
+	if err != nil {
+		return nil, err
+	}
+	return r.groundsOn(t, t.Corpus)
+}
+
+func (r Rollout) groundsOn(t *config.Tool, corpusPath string) (g *grounds, err error) {
+	g = &grounds{tool: t, corpus: &corpus.Corpus{}}
+	if corpusPath != "" {
+		if g.corpus, err = project.Corpus(t, corpusPath); err != nil {
+			return nil, err
+		}
+	}
+	g.rubric, err = r.Project.Rubric(t)
+	return g, err
+}
+
+// basis stands for all that evidence about v, gathered now, would rest on.
+func (g *grounds) basis(v, live store.Version) store.Hash {
+	return hashOfParts(string(v.Content), string(v.Module), live.ID, g.corpus.Hash, string(g.rubric.Hash))
+}
+
+// stale reports whether v's evidence belongs to another live version, corpus or rubric.
+func (g *grounds) stale(v, live store.Version) bool { return v.Basis != g.basis(v, live) }
+
+// hiddenGroups returns the hash of each group in the hidden split.
+func (g *grounds) hiddenGroups() []store.Hash {
+	var groups []store.Hash
+	for _, c := range g.corpus.Only(corpus.Hidden) {
+		groups = append(groups, store.HashOf([]byte(c.Group)))
+	}
+	slices.Sort(groups)
+	return slices.Compact(groups)
+}
+
+func (g *grounds) measure(v store.Version) store.Measure {
+	return store.Measure{Version: v.ID, Corpus: store.Hash(g.corpus.Hash), Rubric: g.rubric.Hash}
+}
+
+// keepScores notes how v did on each split of a report, for Status.
+func (r Rollout) keepScores(ctx context.Context, g *grounds, v store.Version, report *eval.Report) error {
+	if report.Inconclusive || report.Stopped {
+		return nil
+	}
+	scores := map[corpus.Split]store.Score{}
+	for _, result := range report.Results {
+		s := scores[result.Split]
+		s.Split, s.Time, s.Cases = string(result.Split), r.now(), s.Cases+1
+		s.Mean += (result.Score - s.Mean) / float64(s.Cases)
+		scores[result.Split] = s
+	}
+	return r.Project.Store.Update(ctx, func(tx *store.Tx) (err error) {
+		for _, s := range scores {
+			err = errors.Join(err, tx.SetScore(g.measure(v), s))
+		}
+		return err
+	})
+}
+
+func windowOf(t *config.Tool) gate.Window {
+	return gate.Window{Calls: t.Promote.Shadow.Calls, Duration: t.Promote.Shadow.Window}
+}

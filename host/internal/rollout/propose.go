@@ -1,0 +1,146 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+// ProposeOptions say what to propose. The zero value is the source and contract
+// that airlock.yaml names.
+type ProposeOptions struct {
+	// Source is a path. It keeps the live contract unless it brings a contract.yaml.
+	Source string
+	// Contract is a file in the form of contract.yaml, to lay over the contract.
+	Contract string
+	// Equivalent claims only that the candidate is no worse.
+	Equivalent bool
+}
+
+// Propose takes a rewrite through the gate. Whatever the verdict, the version is
+// stored, even if it does not build. Proposing the same again resumes a run that
+// was interrupted, or gives the verdict that already holds.
+func (r Rollout) Propose(ctx context.Context, name string, opts ProposeOptions) (Outcome, error) {
+	g, err := r.grounds(name)
+	if err != nil {
+		return Outcome{}, err
+	}
+	live, err := r.storedLive(ctx, name)
+	if errors.Is(err, store.ErrNotFound) {
+		if live, err = r.adopt(ctx, g.tool); err == nil && opts.Source == "" && opts.Contract == "" {
+			return outcomeOf(live), nil // there was nothing for it to beat
+		}
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
+	d, err := r.proposed(g.tool, live, opts)
+	if err != nil {
+		return Outcome{}, err
+	}
+	v, err := r.submit(ctx, g, d)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if v, err = r.throughGate(ctx, g, v); err != nil {
+		return Outcome{}, err
+	}
+	outcome := outcomeOf(v)
+	outcome.Failed = v.State == gate.Rejected || v.State == gate.Unproven
+	return outcome, nil
+}
+
+func (r Rollout) proposed(t *config.Tool, live store.Version, opts ProposeOptions) (d *draft, err error) {
+	if opts.Source == "" {
+		d, err = r.ownDraft(t)
+	} else {
+		d, err = r.draftAt(opts.Source, live, t.Corpus)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d.request.Equivalent = opts.Equivalent
+	if opts.Contract != "" {
+		err = d.bring(opts.Contract)
+	}
+	return d, err
+}
+
+// submit builds a draft, and returns the version that stands for it: an earlier
+// one if that will do, or else a new one.
+func (r Rollout) submit(ctx context.Context, g *grounds, d *draft) (store.Version, error) {
+	err := r.check(ctx, g.tool, d)
+	fault, unbuilt := blame(err)
+	if err != nil && !unbuilt {
+		return store.Version{}, err
+	}
+	v, err := r.put(g.tool, d) // also repairs the blobs of an earlier version
+	if err != nil {
+		return v, err
+	}
+	m := &mover{Rollout: r, g: g, v: v}
+	err = r.Project.Store.Update(ctx, func(tx *store.Tx) (err error) {
+		m.tx = tx
+		if m.live, err = tx.Live(v.Tool); err != nil {
+			return err
+		}
+		// A live version that is still damaged may be replaced by its own source.
+		if parts, err := r.differences(d, m.live); err == nil && len(parts) == 0 && r.intact(m.live) == nil {
+			return fmt.Errorf("this source and contract of %s are already live, as %s: there is nothing to propose", v.Tool, m.live.ID)
+		}
+		if found, err := m.findEarlier(); found || err != nil {
+			return err
+		}
+		m.v.Parent = m.live.ID
+		if err := tx.Add(&m.v, r.act(actionPropose)); err != nil || !unbuilt {
+			return err
+		}
+		return m.move(gate.EventFail, fault)
+	})
+	return m.v, err
+}
+
+// findEarlier takes up the latest version with the same content, unless its
+// story is over: it has been live, or was rejected on other grounds than these.
+func (m *mover) findEarlier() (found bool, err error) {
+	versions, err := m.tx.Versions(m.v.Tool)
+	for _, earlier := range slices.Backward(versions) {
+		built := earlier.Module != ""
+		if earlier.Content != m.v.Content || built != (m.v.Module != "") {
+			continue
+		}
+		over := earlier.State == gate.Live || earlier.State == gate.Retired ||
+			earlier.State == gate.Rejected && built && m.g.stale(earlier, m.live)
+		if over || m.intact(earlier) != nil {
+			break
+		}
+		m.v = earlier
+		return true, nil
+	}
+	return false, err
+}
+
+func (r Rollout) throughGate(ctx context.Context, g *grounds, v store.Version) (store.Version, error) {
+	switch v.State {
+	case gate.Rejected:
+		return v, nil
+	case gate.Evaluating, gate.Unproven: // a cached verdict may have been inconclusive
+		if err := r.judge(ctx, g, v); err != nil {
+			return v, err
+		}
+	}
+	return r.decide(ctx, v, func(m *mover) error {
+		if s := m.v.State; s != gate.Evaluating && s != gate.Unproven && !s.Waiting() {
+			return nil // someone has decided meanwhile
+		}
+		if err := m.refresh(); err != nil {
+			return err
+		}
+		return m.endShadow()
+	})
+}

@@ -1,0 +1,111 @@
+// Package rollout holds the operations on a project's tools: evaluate, propose,
+// approve, roll back and the rest. The CLI and the server are thin layers over
+// it. It gathers evidence and makes moves; package gate makes every decision.
+//
+// Results are ready to encode as JSON. Their text may come from a plugin, a
+// corpus or a proposer, so escape it before showing it.
+package rollout
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/project"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+// Rollout carries out operations for one actor. It has no state of its own, so
+// make one for each request. Any number may work on a project at once, from any
+// number of processes.
+type Rollout struct {
+	Project *project.Project
+	// Actor is who the log says made each move.
+	Actor string
+	// Progress hears how far long work has come, and may be nil. A total of 0
+	// means a stage that cannot be counted.
+	Progress func(stage string, done, total int)
+	// Now is the clock. Nil means time.Now.
+	Now func() time.Time
+}
+
+// ErrFailed matches an error that means that the plugin examined is at fault: it
+// does not build or load. Any other error is about usage, config, an input file
+// or the machine. A verdict is never an error: see Outcome.Failed.
+var ErrFailed = errors.New("the plugin failed")
+
+type failure struct{ error }
+
+func (f failure) Unwrap() []error { return []error{ErrFailed, f.error} }
+
+// Outcome is where a version stands after an operation.
+type Outcome struct {
+	ID      string        `json:"id"`
+	Tool    string        `json:"tool"`
+	State   gate.State    `json:"state"`
+	Route   gate.Route    `json:"route,omitempty"`
+	Reasons []gate.Reason `json:"reasons"`
+	// Failed means that the gate turned a proposal away, or that an approval
+	// came to nothing because the evidence had changed.
+	Failed bool `json:"failed,omitempty"`
+}
+
+func outcomeOf(v store.Version) Outcome {
+	return Outcome{ID: v.ID, Tool: v.Tool, State: v.State, Route: v.Route, Reasons: append([]gate.Reason{}, v.Reasons...)}
+}
+
+func (r Rollout) now() time.Time {
+	if r.Now == nil {
+		return time.Now()
+	}
+	return r.Now()
+}
+
+func (r Rollout) progress(stage string, done, total int) {
+	if r.Progress != nil {
+		r.Progress(stage, done, total)
+	}
+}
+
+// Actions in the log that are not events of the gate.
+const (
+	actionPropose = "propose"
+	actionAttempt = "attempt"
+	actionJudge   = "judge"
+)
+
+func (r Rollout) act(action string, reasons ...gate.Reason) store.Act {
+	var messages []string
+	for _, reason := range reasons {
+		messages = append(messages, reason.Message)
+	}
+	return store.Act{Time: r.now(), Actor: cmp.Or(r.Actor, "unknown"), Action: action, Reason: strings.Join(messages, "; ")}
+}
+
+// version looks up an ID as a person typed it.
+func (r Rollout) version(ctx context.Context, id string) (store.Version, error) {
+	v, err := store.Get(ctx, r.Project.Store, func(tx *store.Tx) (store.Version, error) {
+		return tx.Version(strings.ToLower(strings.TrimSpace(id)))
+	})
+	if errors.Is(err, store.ErrNotFound) {
+		return v, fmt.Errorf("there is no version %.60q: airlock status lists the IDs, which look like v3", id)
+	}
+	return v, err
+}
+
+// intact checks that a version's source, module and contract can be read.
+func (r Rollout) intact(v store.Version) error {
+	for _, hash := range []store.Hash{v.Source, v.Module, v.Contract} {
+		if hash == "" {
+			continue
+		}
+		if _, err := r.Project.Store.Blob(hash); err != nil {
+			return fmt.Errorf("%s cannot be used: %w", v.ID, err)
+		}
+	}
+	return nil
+}

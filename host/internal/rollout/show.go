@@ -1,0 +1,153 @@
+package rollout
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/contract"
+	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/source"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+// Details are all that a person needs to judge a version. They reveal no hidden
+// case; leave out Hidden as well before showing them to a model or agent.
+type Details struct {
+	Outcome
+	Parent  string    `json:"parent,omitempty"`
+	Author  string    `json:"author"`
+	Origin  string    `json:"origin"`
+	Created time.Time `json:"created"`
+
+	// Diff and ContractChanges are against the parent. A first version's Diff adds every file.
+	Diff            string            `json:"diff"`
+	Contract        contract.Contract `json:"contract"`
+	ContractChanges []contract.Change `json:"contract_changes"`
+	Allow           config.Allow      `json:"allow,omitzero"` // the grants that it asks for
+
+	Evidence *Evidence      `json:"evidence,omitempty"` // nil if it was never judged
+	Hidden   *HiddenResults `json:"hidden,omitempty"`
+	Shadow   *ShadowResults `json:"shadow,omitempty"`
+	History  []store.Entry  `json:"history"`
+	Warnings []string       `json:"warnings"` // stale evidence, and parts that cannot be read
+}
+
+// ShadowResults are what shadow has seen of a candidate, against one live version.
+type ShadowResults struct {
+	Live string `json:"live"`
+	gate.Traffic
+	Examples []store.Example `json:"examples"`
+}
+
+// Show returns the details of a version. It changes nothing.
+func (r Rollout) Show(ctx context.Context, id string) (*Details, error) {
+	v, err := r.version(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	d := &Details{
+		Outcome: outcomeOf(v), Parent: v.Parent, Author: v.Author, Origin: v.Origin, Created: v.Created,
+		ContractChanges: []contract.Change{}, Warnings: []string{},
+	}
+	err = r.Project.Store.View(ctx, func(tx *store.Tx) error {
+		live, err := tx.Live(v.Tool)
+		if err != nil {
+			return err
+		}
+		for _, err := range []error{r.showChanges(tx, d, v), r.showEvidence(d, v), r.checkFresh(v, live)} {
+			if err != nil {
+				d.Warnings = append(d.Warnings, err.Error())
+			}
+		}
+		if d.History, err = tx.History(v.ID); err != nil {
+			return err
+		}
+		return r.showShadow(tx, d, live)
+	})
+	return d, err
+}
+
+func (r Rollout) showChanges(tx *store.Tx, d *Details, v store.Version) (err error) {
+	if d.Contract, err = r.Project.Contract(v); err != nil {
+		return err
+	}
+	asked, err := r.requestOf(v)
+	if err != nil {
+		return err
+	}
+	d.Allow = asked.Allow
+	after, err := r.Project.Source(v)
+	if err != nil {
+		return err
+	}
+	if v.Parent == "" {
+		d.Diff = source.Diff(nil, after)
+		return nil
+	}
+	parent, err := tx.Version(v.Parent)
+	if err != nil {
+		return err
+	}
+	before, err := r.Project.Source(parent)
+	if err != nil {
+		return err
+	}
+	changes, err := r.contractChanges(parent, v)
+	d.Diff, d.ContractChanges = source.Diff(before, after), append(d.ContractChanges, changes...)
+	return err
+}
+
+func (r Rollout) showEvidence(d *Details, v store.Version) error {
+	if v.Evidence == "" {
+		return nil
+	}
+	if err := r.Project.Store.BlobJSON(v.Evidence, &d.Evidence); err != nil || v.Hidden == "" {
+		return err
+	}
+	return r.Project.Store.BlobJSON(v.Hidden, &d.Hidden)
+}
+
+func (r Rollout) checkFresh(v, live store.Version) error {
+	if !v.State.Waiting() {
+		return nil
+	}
+	g, err := r.grounds(v.Tool)
+	if err == nil && g.stale(v, live) {
+		return fmt.Errorf("the live version, corpus or rubric has changed: %s will be judged again before it can go live", v.ID)
+	}
+	return err
+}
+
+// showShadow gives the counts that are growing now, or else those that the
+// version was judged on.
+func (r Rollout) showShadow(tx *store.Tx, d *Details, live store.Version) error {
+	against := []string{live.ID}
+	if d.State != gate.Shadow && d.Evidence != nil {
+		against = []string{d.Evidence.Live, live.ID}
+	}
+	for _, id := range against {
+		pair := store.Pair{Candidate: d.ID, Live: id}
+		traffic, err := tx.Traffic(pair, r.lastInShadow(d))
+		if err != nil {
+			return err
+		}
+		if traffic.Calls > 0 || d.State == gate.Shadow {
+			d.Shadow = &ShadowResults{Live: id, Traffic: traffic}
+			d.Shadow.Examples, err = tx.Examples(pair)
+			return err
+		}
+	}
+	return nil
+}
+
+func (r Rollout) lastInShadow(d *Details) time.Time {
+	last := r.now()
+	for _, e := range d.History {
+		if e.From == gate.Shadow && d.State != gate.Shadow {
+			last = e.Time
+		}
+	}
+	return last
+}

@@ -1,0 +1,152 @@
+package rollout
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+// Status is the state of a project.
+type Status struct {
+	Tools []ToolStatus `json:"tools"`
+}
+
+// ToolStatus is the state of one tool.
+type ToolStatus struct {
+	Name     string `json:"name"`
+	Live     string `json:"live"`               // empty if Error says why there is none
+	Previous string `json:"previous,omitempty"` // where a rollback leads
+
+	// Score is the live version's last, on the present corpus and rubric. It is
+	// nil until Eval or Propose has measured it: Status scores nothing for it.
+	Score      *float64 `json:"score"`
+	ScoreSplit string   `json:"score_split,omitempty"` // "all", "dev" or "hidden"
+
+	// WinsNeeded is the hidden groups that the next candidate must win if it
+	// loses none. It is 0 for a tool with no corpus.
+	WinsNeeded   int  `json:"wins_needed"`
+	HiddenGroups int  `json:"hidden_groups"`
+	SplitSpent   bool `json:"split_spent"`
+
+	Candidates []Candidate `json:"candidates"` // every version that has not been live, oldest first
+	Retired    []string    `json:"retired"`
+	Warnings   []string    `json:"warnings"`
+	Error      string      `json:"error,omitempty"`
+}
+
+// Candidate is a version that has not been live.
+type Candidate struct {
+	Outcome
+	Author  string    `json:"author"`
+	Created time.Time `json:"created"`
+	// Stale marks a waiting candidate that will be judged again before it goes live.
+	Stale  bool            `json:"stale,omitempty"`
+	Shadow *ShadowProgress `json:"shadow,omitempty"` // while it is in shadow
+}
+
+// ShadowProgress is a candidate's traffic against the live version, and what it needs.
+type ShadowProgress struct {
+	gate.Traffic
+	CallsNeeded int           `json:"calls_needed"`
+	Window      time.Duration `json:"window_ns"`
+}
+
+// Status reports on every tool of Project.Config. It first does what is due:
+// first use of a tool, and Advance. What is wrong with one tool is in its own
+// Error or Warnings, so the error is only for a cancelled context.
+func (r Rollout) Status(ctx context.Context) (Status, error) {
+	var status Status
+	for _, name := range r.Project.Config.Names() {
+		s := ToolStatus{Name: name, Candidates: []Candidate{}, Retired: []string{}, Warnings: []string{}}
+		if err := r.toolStatus(ctx, &s); err != nil {
+			s.Error = err.Error()
+		}
+		status.Tools = append(status.Tools, s)
+	}
+	return status, ctx.Err()
+}
+
+func (r Rollout) toolStatus(ctx context.Context, s *ToolStatus) error {
+	t, err := r.Project.Current(s.Name)
+	if err != nil {
+		return err
+	}
+	if _, err := r.live(ctx, t); err != nil {
+		return err
+	}
+	if _, err := r.advance(ctx, s.Name); err != nil {
+		s.Warnings = append(s.Warnings, err.Error())
+	}
+	g, err := r.groundsOn(t, t.Corpus)
+	if err != nil {
+		g, s.Warnings = nil, append(s.Warnings, err.Error())
+	}
+	return r.Project.Store.View(ctx, func(tx *store.Tx) error {
+		live, err := tx.Live(s.Name)
+		if err != nil {
+			return err
+		}
+		s.Live, s.Previous = live.ID, live.Previous
+		s.Warnings = append(s.Warnings, r.drift(t, live)...)
+		if err := r.listVersions(tx, s, t, g, live); err != nil || g == nil || t.Corpus == "" {
+			return err
+		}
+		return s.addStanding(tx, g, live)
+	})
+}
+
+// listVersions takes nil grounds if they could not be read.
+func (r Rollout) listVersions(tx *store.Tx, s *ToolStatus, t *config.Tool, g *grounds, live store.Version) error {
+	versions, err := tx.Versions(s.Name)
+	if err != nil {
+		return err
+	}
+	for _, v := range versions {
+		c := Candidate{Outcome: outcomeOf(v), Author: v.Author, Created: v.Created, Stale: g != nil && v.State.Waiting() && g.stale(v, live)}
+		switch v.State {
+		case gate.Live:
+			continue
+		case gate.Retired:
+			s.Retired = append(s.Retired, v.ID)
+			continue
+		case gate.Shadow:
+			window := windowOf(t)
+			c.Shadow = &ShadowProgress{CallsNeeded: max(window.Calls, 1), Window: window.Duration}
+			if c.Shadow.Traffic, err = tx.Traffic(store.Pair{Candidate: v.ID, Live: live.ID}, r.now()); err != nil {
+				return err
+			}
+		}
+		s.Candidates = append(s.Candidates, c)
+	}
+	return nil
+}
+
+// addStanding fills in the ledger and the score.
+func (s *ToolStatus) addStanding(tx *store.Tx, g *grounds, live store.Version) error {
+	ledger, err := tx.Ledger(s.Name)
+	if err != nil {
+		return err
+	}
+	s.WinsNeeded, s.HiddenGroups = ledger.WinsNeeded(0), len(g.hiddenGroups())
+	if s.SplitSpent = ledger.Spent(s.HiddenGroups); s.SplitSpent {
+		s.Warnings = append(s.Warnings, fmt.Sprintf(
+			"the hidden split of %s is spent: a pass takes wins on %d groups, and it has %d; add cases", s.Name, s.WinsNeeded, s.HiddenGroups))
+	}
+	scores, err := tx.Scores(g.measure(live))
+	if err != nil || len(scores) == 0 {
+		return err
+	}
+	sum, cases := 0.0, 0
+	for _, each := range scores {
+		sum, cases = sum+each.Mean*float64(each.Cases), cases+each.Cases
+	}
+	s.Score, s.ScoreSplit = new(sum/float64(cases)), scores[0].Split
+	if cases == len(g.corpus.Cases) {
+		s.ScoreSplit = SplitAll
+	}
+	return nil
+}

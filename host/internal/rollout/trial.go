@@ -1,0 +1,203 @@
+package rollout
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/airlock/airlock/host/internal/corpus"
+	"github.com/airlock/airlock/host/internal/eval"
+	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/project"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+// judge sees to it that the verdict cache has a judgement of v on these grounds,
+// against the version now live. It moves nothing, so an interruption leaves v
+// as it was. Trials of one tool take turns, since each depends on the ledger
+// that the last one left.
+func (r Rollout) judge(ctx context.Context, g *grounds, v store.Version) error {
+	r.progress("waiting for the gate", 0, 0)
+	unlock, err := r.Project.Store.Lock(ctx, v.Tool)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+
+	t := &trial{Rollout: r, g: g, candidate: v}
+	if t.live, err = r.storedLive(ctx, v.Tool); err != nil || t.live.ID == v.ID {
+		return err
+	}
+	t.basis = g.basis(v, t.live)
+	if settled, err := t.settled(ctx); settled || err != nil {
+		return err
+	}
+	t.evidence = Evidence{Live: t.live.ID, Corpus: g.corpus.Hash, Rubric: g.rubric.Hash}
+	if err := t.hold(ctx); err != nil {
+		return err
+	}
+	return t.record(ctx)
+}
+
+// trial gathers the evidence that the gate asks for, on one candidate.
+type trial struct {
+	Rollout
+	g                       *grounds
+	live, candidate         store.Version
+	liveTool, candidateTool *project.Loaded
+	basis                   store.Hash
+
+	evidence Evidence
+	hidden   *HiddenResults // nil unless attempt was made
+	attempt  store.Attempt
+}
+
+// settled reports whether the cache has a verdict that stands. One that was
+// inconclusive on dev does not: it cost nothing, and the scorer may work now.
+func (t *trial) settled(ctx context.Context) (settled bool, err error) {
+	err = t.Project.Store.View(ctx, func(tx *store.Tx) error {
+		j, ok, err := tx.Recall(t.basis)
+		if !ok {
+			return err
+		}
+		var e Evidence
+		err = t.Project.Store.BlobJSON(j.Evidence, &e)
+		settled = e.Dev == nil || !e.Dev.Inconclusive
+		return err
+	})
+	return settled, err
+}
+
+func (t *trial) hold(ctx context.Context) (err error) {
+	t.progress("loading", 0, 0)
+	t.candidateTool, err = t.Project.LoadVersion(ctx, t.g.tool, t.candidate)
+	if reason, ok := blame(err); ok { // under limits that have changed since it was proposed
+		t.evidence.Verdict = gate.Verdict{Event: gate.EventFail, Reasons: []gate.Reason{reason}}
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer t.candidateTool.Close()
+	if t.liveTool, err = t.Project.LoadVersion(ctx, t.g.tool, t.live); err != nil {
+		return fmt.Errorf("cannot compare %[1]s with the live version (airlock approve %[1]s --override REASON --now replaces it unjudged): %w", t.candidate.ID, err)
+	}
+	defer t.liveTool.Close()
+
+	first, err := t.onDev(ctx)
+	if err != nil {
+		return err
+	}
+	var last gate.Verdict
+	switch first.Needs {
+	case gate.NeedsHidden:
+		last, err = t.onHidden(ctx)
+	case gate.NeedsTiming:
+		last, err = t.onTiming(ctx)
+	default:
+		t.evidence.Verdict = first
+		return nil
+	}
+	last.Reasons = slices.Concat(first.Reasons, last.Reasons)
+	t.evidence.Verdict = last
+	return err
+}
+
+func (t *trial) onDev(ctx context.Context) (gate.Verdict, error) {
+	asked, err := t.requestOf(t.candidate)
+	if err != nil {
+		return gate.Verdict{}, err
+	}
+	if t.g.tool.Corpus == "" {
+		return gate.JudgeDev(gate.Dev{Equivalent: true}), nil
+	}
+	files, err := t.Project.Source(t.candidate)
+	if err != nil {
+		return gate.Verdict{}, err
+	}
+	ledger, err := store.Get(ctx, t.Project.Store, func(tx *store.Tx) (gate.Ledger, error) { return tx.LedgerFor(t.candidate, t.basis) })
+	if err != nil {
+		return gate.Verdict{}, err
+	}
+	c, err := t.contest(ctx, corpus.Dev)
+	if err != nil {
+		return gate.Verdict{}, err
+	}
+	t.evidence.Dev = c.devResults()
+	inputs := make([]json.RawMessage, len(c.cases))
+	for i, each := range c.cases {
+		inputs[i] = each.Input
+	}
+	return gate.JudgeDev(gate.Dev{
+		Comparison: c.Comparison, Quotes: gate.FindQuotes(files, inputs),
+		Equivalent: asked.Equivalent, Ledger: ledger, HiddenGroups: len(t.g.hiddenGroups()),
+	}), nil
+}
+
+func (t *trial) onTiming(ctx context.Context) (gate.Verdict, error) {
+	t.progress("timing", 0, 0)
+	timing, err := eval.Time(ctx, t.liveTool.Tool, t.candidateTool.Tool, t.g.corpus.Only(corpus.Dev))
+	t.evidence.Timing = &timing
+	return gate.JudgeTiming(timing), err
+}
+
+func (t *trial) onHidden(ctx context.Context) (gate.Verdict, error) {
+	groups, err := t.Project.Store.PutJSON(t.g.hiddenGroups())
+	if err != nil {
+		return gate.Verdict{}, err
+	}
+	err = t.Project.Store.Update(ctx, func(tx *store.Tx) (err error) {
+		t.attempt, err = tx.Begin(t.candidate, t.basis, groups, t.act(actionAttempt))
+		return err
+	})
+	if err != nil {
+		return gate.Verdict{}, err
+	}
+	c, err := t.contest(ctx, corpus.Hidden)
+	if err != nil {
+		return gate.Verdict{}, err
+	}
+	verdict, detail := gate.JudgeHidden(c.Comparison, t.g.tool.Promote.ScoreThreshold, t.attempt.Ledger)
+	t.hidden = c.hiddenResults(detail)
+	return verdict, nil
+}
+
+// contest runs both versions on a split. Only the candidate's run can be cut
+// short, which can only hurt it.
+func (t *trial) contest(ctx context.Context, split corpus.Split) (c contest, err error) {
+	c.cases = t.g.corpus.Only(split)
+	if c.live, err = t.run(ctx, t.g, string(split)+" cases, live version", t.liveTool, c.cases, 0); err != nil {
+		return c, err
+	}
+	if c.candidate, err = t.run(ctx, t.g, string(split)+" cases, candidate", t.candidateTool, c.cases, c.live.TimeoutLimit()); err != nil {
+		return c, err
+	}
+	if c.Comparison, err = eval.Compare(c.live, c.candidate); err != nil {
+		return c, err
+	}
+	return c, errors.Join(t.keepScores(ctx, t.g, t.live, c.live), t.keepScores(ctx, t.g, t.candidate, c.candidate))
+}
+
+// record ends the attempt and caches the verdict together, so that a result
+// that was paid for is never lost, and never drawn twice.
+func (t *trial) record(ctx context.Context) (err error) {
+	j := store.Judgement{Basis: t.basis}
+	if j.Evidence, err = t.Project.Store.PutJSON(t.evidence); err != nil {
+		return err
+	}
+	if t.hidden != nil {
+		if j.Hidden, err = t.Project.Store.PutJSON(t.hidden); err != nil {
+			return err
+		}
+	}
+	event := t.evidence.Verdict.Event
+	return t.Project.Store.Update(ctx, func(tx *store.Tx) error {
+		if t.hidden != nil {
+			if err := tx.Finish(t.attempt, event == gate.EventPass, t.act(actionAttempt)); err != nil {
+				return err
+			}
+		}
+		return tx.Remember(t.candidate, j, t.act(actionJudge, gate.Reason{Message: fmt.Sprintf("against %s: %s", t.live.ID, event)}))
+	})
+}
