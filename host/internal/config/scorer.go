@@ -78,13 +78,13 @@ func readScorer(n *node, outputSchema json.RawMessage) Scorer {
 }
 
 // use reads which scorer this is, and defaults what follows from that. A path
-// has a dot or a slash, so that a misspelt built-in is not taken for a folder.
+// has a slash or an extension, so that a misspelt built-in is not taken for one.
 func (s *Scorer) use(n *node) {
 	use := readName(n)
-	if info, ok := builtin.Scorer(use); ok {
-		s.Use, s.Builtin = use, true
-		s.Name, s.Export = cmp.Or(s.Name, use), cmp.Or(s.Export, info.Export)
-	} else if strings.ContainsAny(use, `./\`) {
+	if info, ok := builtin.Scorer(strings.ToLower(use)); ok {
+		s.Use, s.Builtin = info.Name, true
+		s.Name, s.Export = cmp.Or(s.Name, info.Name), cmp.Or(s.Export, info.Export)
+	} else if strings.ContainsAny(use, `/\`) || len(filepath.Ext(use)) > 1 {
 		s.Use = n.loader.path(use)
 		stem := strings.TrimSuffix(filepath.Base(s.Use), filepath.Ext(s.Use))
 		s.Name, s.Export = cmp.Or(s.Name, stem, filepath.Base(s.Use)), cmp.Or(s.Export, "score")

@@ -80,6 +80,10 @@ func explain(text []byte, cause error) (line int, message string) {
 		return last + 1, tooDeep
 	case tabIndent.Match(lines[last]):
 		return last + 1, "this line is indented with a tab, which YAML forbids: use spaces"
+	case bytes.Contains(lines[last], []byte("\u00a0")) || last > 0 && bytes.Contains(lines[last-1], []byte(":\u00a0")):
+		message += ": replace the no-break spaces (U+00A0) on this line or the one before with plain ones"
+	case bytes.HasPrefix(lines[last], []byte("```")):
+		return last + 1, "this is a Markdown code fence: remove it"
 	case advice[message] != "":
 		message += ": " + advice[message]
 	}

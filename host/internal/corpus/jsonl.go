@@ -78,12 +78,16 @@ var lookalikes = []struct {
 	{regexp.MustCompile(`^\{$|^\{.*[{\[]$`), "this is pretty-printed JSON, but " + wantJSONL + ": convert it with jq -c ."},
 	{regexp.MustCompile(`^\{.*\}\s*,$`), "the line ends with a comma: remove it"},
 	{regexp.MustCompile(`^\{\s*['“]`), `JSON needs straight double quotes (") around keys and text`},
+	{regexp.MustCompile("^```"), "this is a Markdown code fence: remove it"},
 	{regexp.MustCompile(`^(#|//)`), `JSONL has no comments: remove the line, or move it into a "notes" key`},
 	{regexp.MustCompile(`^version https://git-lfs`), "this is a Git LFS pointer: fetch the file with git lfs pull"},
 	{regexp.MustCompile(`^(---|- |\w+:( |$))`), "this looks like YAML, but " + wantJSONL},
 	{regexp.MustCompile(`^[^{].*[,;\t]`), "this looks like CSV or TSV, but " + wantJSONL},
 	{regexp.MustCompile(`^[^{]`), "this is not a JSON object: " + wantJSONL},
 }
+
+// foreignWord matches values that Python and JavaScript print.
+var foreignWord = regexp.MustCompile(`^(NaN|Infinity|True|False|None|undefined)\b`)
 
 // explain says what a line is, given that it is not a JSON object.
 func explain(line []byte, cause error) error {
@@ -96,8 +100,15 @@ func explain(line []byte, cause error) error {
 			return errors.New(other.advice)
 		}
 	}
-	if fault, ok := errors.AsType[*jsonx.Error](cause); ok {
-		return fmt.Errorf("%w (column %d)", cause, utf8.RuneCount(line[:fault.Offset])+1)
+	fault, ok := errors.AsType[*jsonx.Error](cause)
+	if !ok {
+		return cause
 	}
-	return cause
+	before, after := line[:fault.Offset], line[fault.Offset:]
+	if word := foreignWord.Find(after); word != nil {
+		cause = fmt.Errorf("JSON has no %s: write true, false, null, a number or quoted text", word)
+	} else if bytes.HasSuffix(bytes.TrimSpace(before), []byte(",")) && bytes.IndexAny(after, "]}") == 0 {
+		cause = errors.New("JSON allows no comma before a closing bracket: remove it")
+	}
+	return fmt.Errorf("%w (column %d)", cause, utf8.RuneCount(before)+1)
 }
