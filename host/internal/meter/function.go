@@ -1,6 +1,9 @@
 package meter
 
-import "github.com/airlock/airlock/host/internal/wasm"
+import (
+	"github.com/airlock/airlock/host/internal/gotos"
+	"github.com/airlock/airlock/host/internal/wasm"
+)
 
 const (
 	// smallLeaf is the cost up to which a function that calls nothing goes
@@ -15,21 +18,20 @@ const (
 // and at the run's end writes it out behind a charge for all of it.
 type body struct {
 	*rewriter
-	out, run  wasm.Code
-	cost      int64 // of the run
-	total     int64 // of all runs
-	loopHead  bool  // the run is the first of a loop
-	calls     bool  // the function is not a leaf
-	dispatch  dispatch
-	blocks    []int // a serial number for each open block, the function's first
-	numBlocks int
+	out, run wasm.Code
+	cost     int64  // of the run
+	total    int64  // of all runs
+	loopHead bool   // the run is the first of a loop
+	calls    bool   // the function is not a leaf
+	depth    uint32 // of open blocks, not counting the function's own
 }
 
 // function meters f. Fuel is checked at its loop heads and on entry; if it
 // makes calls, also on exit, or deep recursion could run unchecked as it
 // unwinds.
 func (r *rewriter) function(f wasm.Func) (wasm.Func, error) {
-	b := body{rewriter: r, out: make(wasm.Code, 0, 2*len(f.Code)), blocks: []int{0}}
+	f.Code = gotos.Straighten(r.module, f)
+	b := body{rewriter: r, out: make(wasm.Code, 0, 2*len(f.Code))}
 	d := r.module.Decode(f)
 	for in := new(wasm.Instr); d.Next(in); {
 		b.instruction(in)
@@ -63,23 +65,22 @@ func frameSize(t wasm.FuncType, f wasm.Func) int64 {
 
 func (b *body) instruction(in *wasm.Instr) {
 	b.write(in)
-	b.dispatch.see(in, b.blocks)
 	switch in.Op {
 	case wasm.OpNop:
 	case wasm.OpBlock:
-		b.open()
+		b.depth++
 	case wasm.OpLoop:
-		b.open()
+		b.depth++
 		b.endRun()
 		b.loopHead = true
 	case wasm.OpIf:
 		b.cost++
-		b.open()
+		b.depth++
 		b.endRun()
 	case wasm.OpElse:
 		b.endRun()
 	case wasm.OpEnd:
-		b.blocks = b.blocks[:len(b.blocks)-1]
+		b.depth--
 		b.endRun()
 	case wasm.OpBr, wasm.OpBrIf, wasm.OpBrTable, wasm.OpReturn, wasm.OpUnreachable:
 		b.cost++
@@ -90,11 +91,6 @@ func (b *body) instruction(in *wasm.Instr) {
 	default:
 		b.cost++
 	}
-}
-
-func (b *body) open() {
-	b.numBlocks++
-	b.blocks = append(b.blocks, b.numBlocks)
 }
 
 func (b *body) endRun() {
@@ -115,9 +111,7 @@ func (b *body) write(in *wasm.Instr) {
 	case wasm.OpCall, wasm.OpRefFunc:
 		b.run = b.run.Op(in.Op, b.moved(in.Arg))
 	case wasm.OpReturn:
-		b.run = b.run.Op(wasm.OpBr, uint32(len(b.blocks)-1))
-	case wasm.OpBr:
-		b.run = b.run.Op(wasm.OpBr, b.dispatch.shortcut(in.Arg, b.blocks))
+		b.run = b.run.Op(wasm.OpBr, b.depth)
 	case wasm.OpMemoryFill:
 		b.call(b.helpers + helperFill)
 	case wasm.OpMemoryCopy:

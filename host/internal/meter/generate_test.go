@@ -2,6 +2,7 @@ package meter
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"pgregory.net/rapid"
@@ -150,8 +151,11 @@ func (g *generator) dispatch(depth int) string {
 	}
 	for i, arm := range arms {
 		jump := fmt.Sprintf("(local.set %s (i32.const %d)) (br %s)", []string{"$pc", "$pc", "$pc", "0"}[g.pick(4)], g.pick(7)-1, loop)
-		code = fmt.Sprintf("(block %s %s) (global.set $g (call $mix (i32.add (global.get $g) (i32.const %d)))) %s (if (call $spend) (then %s))",
-			arm, code, i, g.statement(depth-1), jump)
+		if others := append(slices.Concat(arms[i+1:], g.labels), loop); g.pick(4) == 0 {
+			jump = fmt.Sprintf("(br_table %s %s %s)", others[g.pick(len(others))], others[g.pick(len(others))], g.value(1))
+		}
+		code = fmt.Sprintf("(block %s %s) (global.set $g (call $mix (i32.add (global.get $g) (i32.const %d)))) %s (if (i32.and (call $spend) %s) (then %s))",
+			arm, code, i, g.statement(depth-1), []string{"(i32.const 1)", "(global.get $g)"}[g.pick(2)], jump)
 	}
 	return fmt.Sprintf("(loop %s %s)", loop, code)
 }

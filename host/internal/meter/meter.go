@@ -17,7 +17,7 @@ import (
 
 // Version names the output of Rewrite in caches. Raise it with any change to
 // that output.
-const Version = 1
+const Version = 2
 
 // The imports that a rewritten module gains, all from ImportModule.
 const (

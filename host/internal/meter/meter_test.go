@@ -107,9 +107,11 @@ func TestFuel(t *testing.T) {
 		{"a fill by its bytes", `(memory.fill (i32.const 0) (i32.const 0) (i32.const 800000))`, 4 + 100000},
 		{"a copy by its bytes", `(memory.copy (i32.const 8) (i32.const 0) (i32.const 800000))`, 4 + 100000},
 		{"a table by its entries", `(table.fill (i32.const 0) (ref.null func) (i32.const 50))`, 4 + 50},
-		{"a forward goto skips the table", `(loop $l (block $b (block $a (br_table $a $b (local.get 0))) (local.set 0 (i32.const 1)) (br $l)))`, 5},
+		{"a forward goto skips the table", `(loop $l (block $b (block $a (br_table $a $b (local.get 0))) (local.set 0 (i32.const 1)) (br $l)))`, 6},
+		{"a backward goto becomes a loop", `(loop $l (block $b (block $a (br_table $a $b (local.get 0)))
+		  (if (i32.lt_u (local.tee 1 (i32.add (local.get 1) (i32.const 1))) (i32.const 100)) (then (local.set 0 (i32.const 0)) (br $l)))))`, 3 + 100*7 + 99*3},
 	} {
-		binary := wasmtest.Wat(t, `(module (memory 16) (table 50 funcref) (func (export "run") (result i32) (local i32) `+c.code+` (i32.const 0)))`)
+		binary := wasmtest.Wat(t, `(module (memory 16) (table 50 funcref) (func (export "run") (result i32) (local i32 i32) `+c.code+` (i32.const 0)))`)
 		if _, fuel := run(t, rewrite(t, binary).Binary, 10); fuel != c.want+1 {
 			t.Errorf("%s: %d fuel, want %d", c.name, fuel, c.want+1)
 		}
@@ -140,7 +142,7 @@ func TestTheMeterIsOutOfReach(t *testing.T) {
 
 // A cache must never serve a module that an older meter wrote.
 func TestVersionFollowsTheOutput(t *testing.T) {
-	const want = "1 94e2cd5343c9f8ab"
+	const want = "2 47823be63568690c"
 	sum := sha256.Sum256(rewrite(t, wasmtest.Wat(t, wasmtest.Everything)).Binary)
 	if got := fmt.Sprintf("%d %x", Version, sum[:8]); got != want {
 		t.Errorf("version and output are %q, not %q: raise Version, and pin the new output here", got, want)

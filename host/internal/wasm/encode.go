@@ -29,6 +29,12 @@ func (c Code) Open(op Op) Code { return append(c.Op(op), Void) }
 // Block appends a block with the signature that has this type index.
 func (c Code) Block(typeIndex uint32) Code { return c.Op(OpBlock).signed(int64(typeIndex)) }
 
+// BrTable appends a br_table with these targets, the default last.
+func (c Code) BrTable(labels []uint32) Code {
+	last := len(labels) - 1
+	return list(c.Op(OpBrTable), labels[:last], Code.u32).u32(labels[last])
+}
+
 // I32 appends an i32.const.
 func (c Code) I32(v int32) Code { return c.Op(OpI32Const).signed(int64(v)) }
 

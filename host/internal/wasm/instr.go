@@ -28,6 +28,7 @@ const (
 	OpMemoryGrow    Op = 0x40
 	OpI32Const      Op = 0x41
 	OpI64Const      Op = 0x42
+	OpI32Eqz        Op = 0x45
 	OpI32GtU        Op = 0x4b
 	OpI64LtS        Op = 0x53
 	OpI32Add        Op = 0x6a
