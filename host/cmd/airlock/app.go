@@ -1,0 +1,88 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"os/user"
+	"path/filepath"
+	"strconv"
+
+	"github.com/airlock/airlock/host/internal/project"
+	"github.com/airlock/airlock/host/internal/rollout"
+	"github.com/airlock/airlock/host/internal/term"
+)
+
+// app is what all commands share.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr *term.Writer
+
+	dir  string // -C
+	json bool   // --json
+	// jsonAsked is --json as far as can be told without parsing, which may fail before it gets there.
+	jsonAsked bool
+}
+
+// print writes a command's result: as JSON, or else by calling human.
+func (a *app) print(result any, human func()) error {
+	if a.json {
+		return a.stdout.JSON(result)
+	}
+	human()
+	return nil
+}
+
+// open opens the project for the OS user. The caller closes its Project.
+func (a *app) open(ctx context.Context) (rollout.Rollout, error) {
+	p, err := project.Open(ctx, cmp.Or(a.dir, "."))
+	return rollout.Rollout{Project: p, Actor: actor()}, err
+}
+
+// operate does one operation on the project, and shows its progress.
+func operate[T any](ctx context.Context, a *app, operation func(rollout.Rollout) (T, error)) (result T, err error) {
+	r, err := a.open(ctx)
+	if err != nil {
+		return result, err
+	}
+	defer r.Project.Close() // what the operation stored is committed
+	progress := a.stderr.Progress()
+	defer progress.Stop()
+	r.Progress = progress.Update
+	return operation(r)
+}
+
+// actor names the OS user, by number in a container that has no name for it.
+func actor() string {
+	if u, err := user.Current(); err == nil && u.Username != "" {
+		return u.Username
+	}
+	return "uid " + strconv.Itoa(os.Getuid())
+}
+
+// inDir resolves a path against -C.
+func (a *app) inDir(path string) string {
+	if a.dir == "" || path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	dir := a.dir
+	if target, err := filepath.EvalSymlinks(dir); err == nil && !filepath.IsLocal(path) {
+		dir = target // ".." leads out of where a link points
+	}
+	return filepath.Join(dir, path)
+}
+
+// find is inDir for a path to read. It falls back on the working folder, which
+// is where the shell completes names.
+func (a *app) find(path string) string {
+	if !exists(a.inDir(path)) && exists(path) {
+		return path
+	}
+	return a.inDir(path)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

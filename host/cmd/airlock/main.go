@@ -1,0 +1,20 @@
+// Command airlock runs, judges and serves WebAssembly tools that nobody has
+// vouched for. It parses arguments and prints results: package rollout does the
+// work.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/airlock/airlock/host/internal/term"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // so that a second signal kills
+	a := &app{stdin: os.Stdin, stdout: term.New(os.Stdout), stderr: term.New(os.Stderr)}
+	os.Exit(a.execute(ctx, os.Args[1:]))
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/airlock/airlock/host/internal/textfile"
+)
+
+func init() { cobra.EnableCommandSorting = false } // help lists commands in the order of use
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "airlock",
+		Short: "Run tools that nobody has vouched for, and promote only the rewrites that prove better",
+		Example: `  airlock init demo && cd demo
+  airlock eval slug
+  airlock propose slug`,
+		Args:              knownCommand,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", "", "work as if started in `DIR`")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "write one JSON value to standard output")
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.SetHelpFunc(a.help)
+	root.AddCommand(
+		a.runCommand(),
+		a.buildCommand(),
+		a.versionCommand(),
+	)
+	return root
+}
+
+func (a *app) help(cmd *cobra.Command, _ []string) {
+	text := strings.TrimSpace(cmd.Short+".\n\n"+cmd.Long) + "\n\n" + cmd.UsageString()
+	a.json = a.jsonAsked
+	_ = a.print(map[string]string{"help": text}, func() { a.stdout.Raw(text) }) // a string always encodes
+}
+
+func knownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var names []string
+	for _, cmd := range root.Commands() {
+		names = append(names, cmd.Name())
+	}
+	return usagef("there is no command %.60q %s", args[0], textfile.Hint(args[0], names))
+}
+
+// takes checks a command's arguments against their names. One in brackets may be left out.
+func takes(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) > len(names):
+			return usagef("%s does not expect the argument %.60q", cmd.Name(), args[len(names)])
+		case len(args) < len(names) && names[len(args)][0] != '[':
+			return usagef("%s needs %s", cmd.Name(), names[len(args)])
+		}
+		for i, arg := range args {
+			if arg == "" { // most likely a shell variable that is not set
+				return usagef("%s is empty", strings.Trim(names[i], "[]"))
+			}
+		}
+		return nil
+	}
+}
+
+// notEmpty refuses flags that are given as "", where that would read as left out.
+func notEmpty(cmd *cobra.Command, flags ...string) error {
+	for _, name := range flags {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+			return usagef("--%s is empty", name)
+		}
+	}
+	return nil
+}
+
+// usageError is a mistake in the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }

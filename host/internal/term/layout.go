@@ -1,0 +1,63 @@
+package term
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+)
+
+// columnsOf estimates how many columns escaped text takes.
+func columnsOf(text string) (columns int) {
+	for _, r := range text {
+		columns += runeColumns(r)
+	}
+	return columns
+}
+
+func runeColumns(r rune) int {
+	switch kind := width.LookupRune(r).Kind(); {
+	case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
+		return 0
+	case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+		return 2
+	}
+	return 1
+}
+
+// Clip escapes text, and cuts it to at most so many columns, the last of them "…".
+func Clip(text string, columns int) string {
+	text = Escape(text)
+	if columnsOf(text) <= columns {
+		return text
+	}
+	for i, r := range text {
+		if columns -= runeColumns(r); columns < 1 {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}
+
+// minWrap is the fewest columns that are worth wrapping text into.
+const minWrap = 24
+
+// wrap breaks a line at spaces. A word is never broken, so that a path or a hash
+// can be copied.
+func wrap(line string, columns int) []string {
+	if columns < minWrap {
+		return []string{line}
+	}
+	var lines []string
+	start, end, used := 0, 0, 0
+	for word := range strings.SplitAfterSeq(line, " ") {
+		if used > 0 && used+columnsOf(strings.TrimSuffix(word, " ")) > columns {
+			lines = append(lines, strings.TrimRight(line[start:end], " "))
+			start, used = end, 0
+		}
+		end, used = end+len(word), used+columnsOf(word)
+	}
+	return append(lines, line[start:])
+}
+
+func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }

@@ -1,0 +1,100 @@
+package term
+
+import (
+	"fmt"
+	"strings"
+)
+
+const (
+	gap     = 2  // columns before each cell
+	maxCell = 64 // columns in a cell that is not the last of its row
+)
+
+// Table is rows of cells. Give every row, and the header, as many.
+type Table struct {
+	Header []string // may be nil
+	rows   [][]Styled
+}
+
+// Add adds a row. A cell may be Styled; a float64 gets three decimals.
+func (t *Table) Add(cells ...any) {
+	row := make([]Styled, len(cells))
+	for i, cell := range cells {
+		switch cell := cell.(type) {
+		case Styled:
+			row[i] = cell
+		case float64:
+			row[i].Text = fmt.Sprintf("%.3f", cell)
+		default:
+			row[i].Text = fmt.Sprint(cell)
+		}
+		if i < len(cells)-1 {
+			row[i].Text = Clip(row[i].Text, maxCell)
+		} else {
+			row[i].Text = Escape(row[i].Text)
+		}
+	}
+	t.rows = append(t.rows, row)
+}
+
+// Len is the number of rows.
+func (t *Table) Len() int { return len(t.rows) }
+
+// Table writes a table, indented, or nothing if it has no rows. Columns of
+// numbers are aligned right, and on a terminal the last column wraps.
+func (w *Writer) Table(t Table) {
+	if t.Len() == 0 {
+		return
+	}
+	rows := t.rows
+	if t.Header != nil {
+		header := make([]Styled, len(t.Header))
+		for i, name := range t.Header {
+			header[i] = Dim.Of(Escape(name))
+		}
+		rows = append([][]Styled{header}, rows...)
+	}
+	columns := make([]column, len(rows[0]))
+	for i := range columns {
+		columns[i].right = t.numeric(i)
+		for _, row := range rows {
+			columns[i].width = max(columns[i].width, columnsOf(row[i].Text))
+		}
+	}
+	for _, row := range rows {
+		w.row(columns, row)
+	}
+}
+
+type column struct {
+	width int
+	right bool
+}
+
+func (t *Table) numeric(column int) bool {
+	for _, row := range t.rows {
+		if strings.Trim(row[column].Text, "0123456789+-.") != "" {
+			return false
+		}
+	}
+	return true
+}
+
+func (w *Writer) row(columns []column, cells []Styled) {
+	line, used := "", 0
+	for i, c := range columns {
+		line, used = line+spaces(gap), used+gap
+		text, padding := w.paint(cells[i].Style, cells[i].Text), spaces(c.width-columnsOf(cells[i].Text))
+		switch {
+		case c.right:
+			line += padding + text
+		case i == len(columns)-1:
+			w.hang(line, used, cells[i])
+			return
+		default:
+			line += text + padding
+		}
+		used += c.width
+	}
+	w.Raw(strings.TrimRight(line, " ") + "\n")
+}
