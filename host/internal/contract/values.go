@@ -73,11 +73,12 @@ func valueNames(values []string) string {
 	var names []string
 	for _, value := range values[:min(len(values), shown)] {
 		var text string
-		if value[0] == '"' && json.Unmarshal([]byte(value), &text) == nil {
+		switch {
+		case value[0] == '"' && json.Unmarshal([]byte(value), &text) == nil:
 			names = append(names, fmt.Sprintf("%.60q", text))
-		} else if strings.Contains(value, `"`) {
+		case strings.Contains(value, `"`):
 			names = append(names, fmt.Sprintf("%#.60q", value))
-		} else {
+		default:
 			names = append(names, fmt.Sprintf("%.60s", value))
 		}
 	}

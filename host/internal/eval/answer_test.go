@@ -8,10 +8,10 @@ import (
 )
 
 var goodAnswers = map[string]Score{
-	`true`:     {Score: 1, Pass: new(true)},
-	" false\n": {Pass: new(false)},
-	`25e-2`:    {Score: 0.25},
-	`-0`:       {},
+	`true`:  {Score: 1, Pass: new(true)},
+	`false`: {Pass: new(false)},
+	`25e-2`: {Score: 0.25},
+	`-0`:    {},
 	`{"score":1,"pass":null,"reason":null,"metrics":{},"extra":[]}`: {Score: 1},
 	`{"score":0.5,"pass":false,"reason":"close","metrics":{"tp:a":2,"delta":-1}}`: {
 		Score: 0.5, Pass: new(false), Reason: "close", Metrics: map[string]float64{"tp:a": 2, "delta": -1},

@@ -1,3 +1,7 @@
+// The simulation has one goroutine, and the race detector would only slow it tenfold.
+
+//go:build !race
+
 package gate
 
 import (
