@@ -8,6 +8,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"time"
 
 	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/rollout"
@@ -40,17 +41,46 @@ func (a *app) open(ctx context.Context) (rollout.Rollout, error) {
 	return rollout.Rollout{Project: p, Actor: actor()}, err
 }
 
-// operate does one operation on the project, and shows its progress.
-func operate[T any](ctx context.Context, a *app, operation func(rollout.Rollout) (T, error)) (result T, err error) {
-	r, err := a.open(ctx)
-	if err != nil {
-		return result, err
-	}
-	defer r.Project.Close() // what the operation stored is committed
+// operate does one operation on the project.
+func operate[T any](ctx context.Context, a *app, operation func(rollout.Rollout) (T, error)) (T, error) {
+	return work(ctx, a, func(progress *term.Progress) (result T, err error) {
+		r, err := a.open(ctx)
+		if err != nil {
+			return result, err
+		}
+		defer r.Project.Close() // what the operation stored is committed
+		r.Progress = progress.Update
+		return operation(r)
+	})
+}
+
+// grace is how long work may take to tidy up after Ctrl-C.
+const grace = time.Second
+
+// work runs a job that prints nothing, and shows its progress. Compiling a module
+// and reading a pipe cannot be cancelled, so a job that outlasts its grace is
+// left to end with the process.
+func work[T any](ctx context.Context, a *app, job func(*term.Progress) (T, error)) (T, error) {
 	progress := a.stderr.Progress()
 	defer progress.Stop()
-	r.Progress = progress.Update
-	return operation(r)
+	var result, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = job(progress)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return result, err
+	case <-time.After(grace):
+		return none, ctx.Err()
+	}
 }
 
 // actor names the OS user, by number in a container that has no name for it.

@@ -12,6 +12,7 @@ import (
 	"github.com/airlock/airlock/host/internal/build"
 	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/source"
+	"github.com/airlock/airlock/host/internal/term"
 	"github.com/airlock/airlock/host/internal/textfile"
 )
 
@@ -34,7 +35,10 @@ a Go toolchain, here or on any other Extism host.`,
 			if filepath.Ext(output) != ".wasm" { // which also keeps it from overwriting source
 				return usagef("build needs -o FILE, with a name that ends in .wasm")
 			}
-			result, err := a.build(cmd.Context(), a.find(args[0]), a.inDir(output))
+			result, err := work(cmd.Context(), a, func(progress *term.Progress) (buildResult, error) {
+				progress.Update("building", 0, 0)
+				return buildTo(cmd.Context(), a.find(args[0]), a.inDir(output))
+			})
 			if fault := pluginFault(err); fault != nil {
 				a.fail(fault.Code, fault.Message)
 				return errFailed
@@ -48,15 +52,12 @@ a Go toolchain, here or on any other Extism host.`,
 	return cmd
 }
 
-func (a *app) build(ctx context.Context, path, output string) (buildResult, error) {
+func buildTo(ctx context.Context, path, output string) (buildResult, error) {
 	h, builder, err := project.Runtime()
 	if err != nil {
 		return buildResult{}, err
 	}
 	defer h.Close()
-	progress := a.stderr.Progress()
-	defer progress.Stop()
-	progress.Update("building", 0, 0)
 	module, err := moduleOf(ctx, builder, path)
 	if err != nil {
 		return buildResult{}, err

@@ -4,7 +4,17 @@ import (
 	"fmt"
 	"strconv"
 	"time"
+
+	"github.com/airlock/airlock/host/internal/term"
 )
+
+// count gives "1 case" or "2 cases".
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return grouped(int64(n)) + " " + noun + "s"
+}
 
 // grouped writes 1234567 as "1,234,567".
 func grouped(n int64) string {
@@ -31,4 +41,18 @@ func duration(d time.Duration) string {
 		unit *= 10
 	}
 	return d.Round(unit).String()
+}
+
+func localTime(t time.Time) string { return t.Local().Format(time.DateTime) }
+
+// change shows how far a score moved.
+func change(from, to float64) term.Styled {
+	switch text := fmt.Sprintf("%+.3f", to-from); {
+	case text[1:] == "0.000":
+		return term.Dim.Of(text[1:])
+	case to < from:
+		return term.Red.Of(text)
+	default:
+		return term.Green.Of(text)
+	}
 }

@@ -29,8 +29,18 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.SetHelpFunc(a.help)
 	root.AddCommand(
+		a.initCommand(),
 		a.runCommand(),
 		a.buildCommand(),
+		a.evalCommand(),
+		a.proposeCommand(),
+		a.statusCommand(),
+		a.showCommand(),
+		a.approveCommand(),
+		a.rejectCommand(),
+		a.rollbackCommand(),
+		a.checkoutCommand(),
+		a.logCommand(),
 		a.versionCommand(),
 	)
 	return root
@@ -69,6 +79,14 @@ func takes(names ...string) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// optional returns an argument, or "" if it was left out.
+func optional(args []string, i int) string {
+	if i < len(args) {
+		return args[i]
+	}
+	return ""
 }
 
 // notEmpty refuses flags that are given as "", where that would read as left out.

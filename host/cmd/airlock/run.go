@@ -44,21 +44,21 @@ goes to standard output, and logs and denials to standard error.`,
 			if err != nil {
 				return err
 			}
-			return a.printRun(a.call(cmd.Context(), a.find(args[0]), spec, flags.export, input))
+			return a.printRun(work(cmd.Context(), a, func(progress *term.Progress) (host.Result, error) {
+				return call(cmd.Context(), progress, a.find(args[0]), spec, flags.export, input)
+			}))
 		},
 	}
 	flags.define(cmd)
 	return cmd
 }
 
-func (a *app) call(ctx context.Context, path string, spec *host.Spec, export string, input []byte) (host.Result, error) {
+func call(ctx context.Context, progress *term.Progress, path string, spec *host.Spec, export string, input []byte) (host.Result, error) {
 	h, builder, err := project.Runtime()
 	if err != nil {
 		return host.Result{}, err
 	}
 	defer h.Close()
-	progress := a.stderr.Progress()
-	defer progress.Stop()
 
 	progress.Update("building", 0, 0)
 	module, err := moduleOf(ctx, builder, path)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/term"
 	"github.com/airlock/airlock/host/internal/textfile"
 )
 
@@ -92,20 +93,7 @@ func (a *app) readInput(cmd *cobra.Command, f runFlags) ([]byte, error) {
 	if err := notEmpty(cmd, "input-file"); err != nil {
 		return nil, err
 	}
-	// A pipe or a terminal can block for ever, and Ctrl-C does not end the read.
-	var input []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		input, err = a.readInputFile(f.inputFile)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return input, err
-	case <-cmd.Context().Done():
-		return nil, cmd.Context().Err()
-	}
+	return work(cmd.Context(), a, func(*term.Progress) ([]byte, error) { return a.readInputFile(f.inputFile) })
 }
 
 func (a *app) readInputFile(name string) ([]byte, error) {

@@ -30,7 +30,8 @@ type Progress struct {
 	done, total int
 	since       time.Time // when the stage began
 	due         time.Time // when it next gets a plain line
-	drawn       int       // the columns that the line takes now
+	stopped     bool
+	drawn       int // the columns that the line takes now
 }
 
 // Progress starts to show progress.
@@ -54,7 +55,7 @@ func (p *Progress) Update(stage string, done, total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.done, p.total = done, total
-	if stage == p.stage {
+	if stage == p.stage || p.stopped {
 		return
 	}
 	p.stage, p.since, p.due = stage, time.Now(), time.Now().Add(slow)
@@ -63,10 +64,13 @@ func (p *Progress) Update(stage string, done, total int) {
 	}
 }
 
-// Stop ends the progress, and wipes its line. Call it once.
+// Stop ends the progress, and wipes its line. Call it once. Later updates are ignored.
 func (p *Progress) Stop() {
 	close(p.stop)
 	p.ticker.Wait()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.stopped = true
 	if p.drawn > 0 {
 		p.w.Raw("\r" + spaces(p.drawn) + "\r")
 	}

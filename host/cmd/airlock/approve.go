@@ -1,0 +1,31 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/airlock/airlock/host/internal/rollout"
+)
+
+func (a *app) approveCommand() *cobra.Command {
+	var opts rollout.ApproveOptions
+	cmd := &cobra.Command{
+		Use:   "approve ID",
+		Short: "Make a candidate in review live",
+		Long: `If the live version, corpus or rubric has changed, the candidate is first judged
+again. A running server switches to it by itself.`,
+		Example: `  airlock approve v2
+  airlock approve v3 --override "fixes the outage" --now`,
+		Args: takes("ID"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := notEmpty(cmd, "override"); err != nil {
+				return err
+			}
+			return a.move(cmd.Context(), func(r rollout.Rollout) (rollout.Outcome, error) {
+				return r.Approve(cmd.Context(), args[0], opts)
+			})
+		},
+	}
+	cmd.Flags().StringVar(&opts.Override, "override", "", "send a rejected or unproven one on, and log `REASON`")
+	cmd.Flags().BoolVar(&opts.Now, "now", false, "with --override, skip shadow and review")
+	return cmd
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+
+	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/rollout"
+	"github.com/airlock/airlock/host/internal/term"
+)
+
+// move does an operation that moves a version, and reports where that now stands.
+func (a *app) move(ctx context.Context, operation func(rollout.Rollout) (rollout.Outcome, error)) error {
+	o, err := operate(ctx, a, operation)
+	if err != nil {
+		return err
+	}
+	return a.report(o, o.Failed, func() {
+		a.printVerdict(o)
+		steps := a.stepsFrom(o)
+		if o.Failed && built(o) || o.State.Waiting() {
+			steps = append([]step{a.step("see the diff and the evidence", "show", o.ID)}, steps...)
+		}
+		a.printNext(steps...)
+	})
+}
+
+// printVerdict says where a version stands, and why.
+func (a *app) printVerdict(o rollout.Outcome) {
+	in := ""
+	if o.State.Waiting() {
+		in = "in "
+	}
+	a.stdout.Line("%s is %s%s.", term.Bold.Of(o.Tool+" "+o.ID), in, styledState(o.State))
+	for _, reason := range o.Reasons {
+		a.stdout.Block(term.Dim.Of("  - "), reason.Message)
+	}
+}
+
+func styledState(state gate.State) term.Styled {
+	style := term.Yellow
+	switch state {
+	case gate.Live:
+		style = term.Green
+	case gate.Rejected:
+		style = term.Red
+	case gate.Retired, "":
+		style = term.Plain
+	}
+	return style.Of(string(state))
+}
+
+// stepsFrom lists what a person can do with a version.
+func (a *app) stepsFrom(o rollout.Outcome) []step {
+	again := a.step("try another rewrite", "propose", o.Tool, "PATH")
+	switch o.State {
+	case gate.Evaluating:
+		return []step{a.step("resume, with the same source", "propose", o.Tool, "PATH")}
+	case gate.Rejected:
+		return []step{again}
+	case gate.Unproven:
+		return []step{again, a.step("set the verdict aside", "approve", o.ID, "--override", "REASON")}
+	case gate.Shadow, gate.Canary:
+		return []step{a.step("try it on real calls", "serve"), a.step("see how many it still needs", "status")}
+	case gate.Review:
+		return []step{a.step("make it live", "approve", o.ID), a.step("turn it away", "reject", o.ID)}
+	case gate.Retired:
+		return []step{a.step("make it live again", "rollback", o.Tool, "--to", o.ID)}
+	}
+	return a.stepsFromLive(o)
+}
+
+func (a *app) stepsFromLive(o rollout.Outcome) []step {
+	if len(o.Reasons) == 0 { // a first version
+		return []step{a.step("score it", "eval", o.Tool), a.step("serve it over MCP", "serve")}
+	}
+	steps := []step{a.step("write its source to the project", "checkout", o.Tool)}
+	if !hasReason(o, rollout.CodeRolledBack) {
+		steps = append(steps, a.step("take it back", "rollback", o.Tool))
+	}
+	return steps
+}
+
+func built(o rollout.Outcome) bool {
+	return !hasReason(o, gate.CodeBuildFailed) && !hasReason(o, gate.CodeInvalidModule)
+}
+
+func hasReason(o rollout.Outcome, code gate.Code) bool {
+	for _, reason := range o.Reasons {
+		if reason.Code == code {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/airlock/airlock/host/internal/rollout"
+)
+
+func (a *app) proposeCommand() *cobra.Command {
+	var opts rollout.ProposeOptions
+	cmd := &cobra.Command{
+		Use:   "propose TOOL [PATH]",
+		Short: "Take a rewrite through the gate",
+		Long: `Without PATH, it proposes the source and contract that airlock.yaml names. A PATH
+keeps the live contract, unless it is a folder with a contract.yaml. Proposing
+the same again resumes an interrupted run, or repeats the verdict.`,
+		Example: `  airlock propose slug
+  airlock propose slug rewrites/tidy.go --equivalent`,
+		Args: takes("TOOL", "[PATH]"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := notEmpty(cmd, "contract"); err != nil {
+				return err
+			}
+			opts.Source, opts.Contract = a.find(optional(args, 1)), a.find(opts.Contract)
+			return a.move(cmd.Context(), func(r rollout.Rollout) (rollout.Outcome, error) {
+				return r.Propose(cmd.Context(), args[0], opts)
+			})
+		},
+	}
+	cmd.Flags().StringVar(&opts.Contract, "contract", "", "change the description or schemas as `FILE` says")
+	cmd.Flags().BoolVar(&opts.Equivalent, "equivalent", false, "claim only that it is no worse, as for a port")
+	return cmd
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/rollout"
+	"github.com/airlock/airlock/host/internal/term"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "status",
+		Short:   "List each tool's live version and candidates",
+		Example: "  airlock status",
+		Args:    takes(),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			status, err := operate(cmd.Context(), a, func(r rollout.Rollout) (rollout.Status, error) { return r.Status(cmd.Context()) })
+			if err != nil {
+				return err
+			}
+			broken := slices.ContainsFunc(status.Tools, func(t rollout.ToolStatus) bool { return t.Error != "" })
+			return a.report(status, broken, func() { a.printStatus(status) })
+		},
+	}
+}
+
+func (a *app) printStatus(status rollout.Status) {
+	var steps []step
+	for i, t := range status.Tools {
+		if i > 0 {
+			a.stdout.Line("")
+		}
+		a.printTool(t)
+		a.printCandidates(t.Candidates)
+		a.printWarnings(t.Warnings)
+		steps = append(steps, a.stepsForTool(t)...)
+	}
+	a.printNext(steps...)
+}
+
+func (a *app) printTool(t rollout.ToolStatus) {
+	a.stdout.Line("%s", term.Bold.Of(t.Name))
+	var facts term.Table
+	if t.Live != "" {
+		facts.Add("live", term.Green.Of(t.Live))
+	}
+	if t.Score != nil {
+		facts.Add("score", fmt.Sprintf("%.3f on %s cases", *t.Score, t.ScoreSplit))
+	}
+	if t.Previous != "" {
+		facts.Add("previous", t.Previous)
+	}
+	if len(t.Retired) > 0 {
+		facts.Add("retired", strings.Join(t.Retired, ", "))
+	}
+	if t.WinsNeeded > 0 {
+		facts.Add("gate", fmt.Sprintf("a rewrite must win at least %d of %s", t.WinsNeeded, count(t.HiddenGroups, "hidden group")))
+	}
+	a.stdout.Table(facts)
+	if t.Error != "" {
+		a.stdout.Block(term.Red.Of("  error: "), shorten(t.Error))
+	}
+}
+
+// printCandidates leaves out all but the latest few that were turned away.
+func (a *app) printCandidates(candidates []rollout.Candidate) {
+	table := term.Table{Header: []string{"ID", "STATE", "BY", "WHY"}}
+	for i, c := range candidates {
+		if i >= len(candidates)-maxRows || c.State.Waiting() {
+			table.Add(c.ID, styledState(c.State), c.Author, candidateNote(c))
+		}
+	}
+	a.printTable(table)
+	a.printMore(len(candidates) - table.Len())
+}
+
+func candidateNote(c rollout.Candidate) (note string) {
+	switch {
+	case c.Shadow != nil:
+		note = fmt.Sprintf("it has seen %d of %s", c.Shadow.Calls, count(c.Shadow.CallsNeeded, "call"))
+		if left := (c.Shadow.Window - c.Shadow.Elapsed).Round(time.Second); left > 0 {
+			note += ", and has " + left.String() + " to go"
+		}
+	case c.State == gate.Evaluating:
+		note = "no verdict yet; if its run was interrupted, propose it again"
+	case len(c.Reasons) > 0:
+		note = excerpt(strings.Join(strings.Fields(mainReason(c.Outcome).Message), " "))
+	}
+	if c.Stale {
+		note += "; it will be judged again"
+	}
+	return note
+}
+
+// mainReason skips the gains of a candidate that was turned away in spite of them.
+func mainReason(o rollout.Outcome) gate.Reason {
+	first := o.Reasons[0]
+	if gain := first.Code == gate.CodeBetter || first.Code == gate.CodeLessFuel; gain && o.State == gate.Unproven && len(o.Reasons) > 1 {
+		return o.Reasons[1]
+	}
+	return first
+}
+
+func (a *app) stepsForTool(t rollout.ToolStatus) (steps []step) {
+	if t.Score == nil && t.WinsNeeded > 0 {
+		steps = append(steps, a.step("score the live version", "eval", t.Name))
+	}
+	for _, c := range t.Candidates {
+		switch c.State {
+		case gate.Review:
+			steps = append(steps, a.step("see the diff and the evidence", "show", c.ID), a.step("make it live", "approve", c.ID))
+		case gate.Shadow:
+			steps = append(steps, a.step("try "+c.ID+" on real calls", "serve"))
+		}
+	}
+	return steps
+}
