@@ -1,0 +1,41 @@
+package rollout
+
+import (
+	"context"
+
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+// Lineup is the versions of one tool that a server should have loaded.
+type Lineup struct {
+	Live store.Version
+	// Shadows are the candidates to mirror calls to.
+	Shadows []store.Version
+	// Standby are one approval or rollback away from being live.
+	Standby []store.Version
+}
+
+// Lineup returns a tool's lineup as it is now. On first use of the tool it builds
+// the live version, which takes seconds. Read Store.Revision before calling it,
+// and call it again when that changes.
+func (r Rollout) Lineup(ctx context.Context, t *config.Tool) (Lineup, error) {
+	if _, err := r.live(ctx, t); err != nil {
+		return Lineup{}, err
+	}
+	return store.Get(ctx, r.Project.Store, func(tx *store.Tx) (l Lineup, err error) {
+		if l.Live, err = tx.Live(t.Name); err != nil {
+			return l, err
+		}
+		if l.Shadows, err = tx.InState(t.Name, gate.Shadow); err != nil {
+			return l, err
+		}
+		if l.Standby, err = tx.InState(t.Name, gate.Review); err != nil || l.Live.Previous == "" {
+			return l, err
+		}
+		previous, err := tx.Version(l.Live.Previous)
+		l.Standby = append(l.Standby, previous)
+		return l, err
+	})
+}

@@ -1,0 +1,139 @@
+package serve
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/airlock/airlock/host"
+)
+
+// Path is where HTTP serves MCP.
+const Path = "/mcp"
+
+// firstStateless is the first protocol version that has no sessions.
+const firstStateless = "2026-07-28"
+
+// HTTP serves streamable HTTP on a listener from Listen, until ctx ends. It then
+// answers the calls in flight, and returns.
+func (s *Server) HTTP(ctx context.Context, listener net.Listener) error {
+	var background sync.WaitGroup
+	defer background.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+
+	e := newEndpoint(ctx, s.mcp)
+	server := &http.Server{
+		Handler:           e,
+		ReadHeaderTimeout: 10 * time.Second,
+		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+	}
+	background.Go(func() { e.sessions.expire(ctx, s.mcp) })
+	background.Go(func() {
+		<-ctx.Done()
+		s.shutDown(server)
+	})
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+func (s *Server) shutDown(server *http.Server) {
+	ctx, cancel := context.WithTimeout(context.Background(), s.grace())
+	defer cancel()
+	if err := server.Shutdown(ctx); err != nil {
+		s.log.Warn("cut off clients that did not finish", "error", errors.Join(err, server.Close()))
+	}
+	for session := range s.mcp.Sessions() {
+		session.Close()
+	}
+}
+
+// endpoint screens requests, and hands each to the SDK's handler for its protocol
+// version. The newest needs the stateless one, and the older ones hear of
+// changes only through the stateful one.
+type endpoint struct {
+	serving             context.Context
+	stateless, stateful http.Handler
+	sessions            sessions
+}
+
+func newEndpoint(serving context.Context, server *mcp.Server) *endpoint {
+	handler := func(stateless bool) http.Handler {
+		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
+			Stateless:                    stateless,
+			PropagateRequestCancellation: true,
+			MaxRequestBodyBytes:          host.MaxInput,
+		})
+	}
+	return &endpoint{serving: serving, stateless: handler(true), stateful: handler(false)}
+}
+
+func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if err := checkLocal(r); err != nil {
+		http.Error(w, err.Error(), http.StatusForbidden)
+		return
+	}
+	if r.URL.Path != Path {
+		http.Error(w, "MCP is served at "+Path, http.StatusNotFound)
+		return
+	}
+	if r.Method == http.MethodPost && !screenBody(w, r) {
+		return
+	}
+	if r.Method == http.MethodGet || r.Header.Get("Mcp-Method") == methodListen {
+		// These streams never end by themselves, and a shutdown would wait for them.
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		defer context.AfterFunc(e.serving, cancel)()
+		r = r.WithContext(ctx)
+	}
+	if r.Header.Get("Mcp-Protocol-Version") >= firstStateless {
+		e.stateless.ServeHTTP(w, r)
+		return
+	}
+	defer e.sessions.use(r.Header.Get("Mcp-Session-Id"))()
+	e.stateful.ServeHTTP(w, r)
+}
+
+// screenBody reports whether a request may go on. If not, it has answered.
+func screenBody(w http.ResponseWriter, r *http.Request) bool {
+	if r.ContentLength > host.MaxInput {
+		// Its start has the id, which is worth a moment's wait and no more.
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(250 * time.Millisecond))
+		head, _ := io.ReadAll(io.LimitReader(r.Body, edge))
+		refuse(w, findID(head, nil), errTooLarge)
+		return false
+	}
+	body, err := io.ReadAll(io.LimitReader(r.Body, host.MaxInput+1))
+	fault := screen(body)
+	if err != nil {
+		fault = invalidRequest(err)
+	}
+	if fault != nil {
+		refuse(w, findID(body, body), fault)
+		return false
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return true
+}
+
+func refuse(w http.ResponseWriter, id []byte, why *jsonrpc.Error) {
+	status := http.StatusBadRequest
+	if why == errTooLarge {
+		status = http.StatusRequestEntityTooLarge
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(refusal(id, why)) // a client that has gone needs no answer
+}
