@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/airlock/airlock/host/internal/source"
 )
@@ -13,6 +15,9 @@ import (
 // A cacheEntry is the path of a file that holds a module after its SHA-256.
 // The empty entry keeps nothing.
 type cacheEntry string
+
+// maxEntries bounds the cache. A small module is about 3 MiB.
+const maxEntries = 200
 
 func (b Builder) cacheEntry(files source.Files, deps Deps, tc toolchain) cacheEntry {
 	// Only the go command knows which files of a local dependency matter, so
@@ -49,6 +54,7 @@ func (e cacheEntry) store(module []byte) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
+	prune(dir, maxEntries-1)
 	tmp, err := os.CreateTemp(dir, "tmp-")
 	if err != nil {
 		return err
@@ -60,4 +66,19 @@ func (e cacheEntry) store(module []byte) error {
 		return err
 	}
 	return os.Rename(tmp.Name(), string(e))
+}
+
+// prune removes all but the newest files in dir, as far as it can.
+func prune(dir string, keep int) {
+	entries, _ := os.ReadDir(dir)
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, file := range files[min(keep, len(files)):] {
+		_ = os.Remove(filepath.Join(dir, file.Name()))
+	}
 }

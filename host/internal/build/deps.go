@@ -21,7 +21,7 @@ type Deps struct {
 }
 
 // defaultModule is the import path of a source whose operator has no go.mod.
-const defaultModule = "tool"
+const defaultModule = "local"
 
 // ReadDeps reads the go.mod and go.sum in the folder that is, or directly
 // holds, the operator's own source. Never give it a proposal's path. With no

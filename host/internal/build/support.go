@@ -1,7 +1,6 @@
 package build
 
 import (
-	"embed"
 	"io/fs"
 	"strings"
 	"sync"
@@ -28,17 +27,6 @@ var flags = []string{
 	"-p=4", // so that many cores do not add up to the memory cap
 }
 
-// overlayFS holds the reseed hook, as files to add to the standard library.
-//
-//go:embed overlay
-var overlayFS embed.FS
-
-// overlays maps a path under GOROOT/src to its file in overlayFS.
-var overlays = map[string]string{
-	"runtime/airlock.go":              "overlay/runtime.go.txt",
-	"internal/chacha8rand/airlock.go": "overlay/chacha8rand.go.txt",
-}
-
 // support returns what Airlock lays beside the source of every build. The SDK
 // is a module of its own there, and the module it really belongs to is empty,
 // so that requiring that one brings in neither a second SDK nor the host.
@@ -61,7 +49,7 @@ var support = sync.OnceValue(func() source.Files {
 })
 
 // Fingerprint identifies Airlock's own part in every module that it builds:
-// the SDK, the reseed hook and the flags.
+// the SDK, the overlay and the flags.
 func Fingerprint() string {
 	return source.Files{"support": support().Marshal(), "flags": []byte(strings.Join(flags, "\n"))}.Hash()
 }

@@ -2,7 +2,6 @@ package build
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"maps"
 	"net/url"
@@ -63,16 +62,11 @@ func (w *workspace) remove() { _ = os.RemoveAll(w.dir) }
 func (w *workspace) path(name string) string { return filepath.Join(w.dir, filepath.FromSlash(name)) }
 
 func (w *workspace) fill(files source.Files, deps Deps) error {
-	replace := map[string]string{}
-	for target, name := range overlays {
-		replace[filepath.Join(w.tc.Root, "src", target)] = w.path(name)
-	}
-	overlay, err := json.Marshal(map[string]any{"Replace": replace})
+	all, err := w.overlay()
 	if err != nil {
 		return err
 	}
-	all := maps.Clone(support())
-	all["overlay.json"] = overlay
+	maps.Copy(all, support())
 	// The real go.mod may name the operator's folders, so it stays out of
 	// reach. The one beside the source only marks the module's root.
 	all["build.mod"], all["build.sum"] = deps.goMod(), deps.sum
@@ -98,7 +92,7 @@ func (w *workspace) command(files source.Files, deps Deps) *exec.Cmd {
 	}
 	cmd := exec.Command(filepath.Join(w.tc.Root, "bin", "go"), slices.Concat([]string{"build"}, flags, []string{
 		"-modfile=" + w.path("build.mod"),
-		"-overlay=" + w.path("overlay.json"),
+		"-overlay=" + w.path(overlayFile),
 		"-o=" + w.path(moduleFile),
 		target,
 	})...)
