@@ -1,6 +1,9 @@
 package sdk
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"errors"
+)
 
 //go:wasmexport invoke
 func runInvoke() int32 { return Handler(invoke.serve).Run() }
@@ -10,6 +13,13 @@ func runScore() int32 { return Handler(score.serve).Run() }
 
 //go:wasmexport critique
 func runCritique() int32 { return Handler(critique.serve).Run() }
+
+func (e *export) serve(input []byte) ([]byte, error) {
+	if e.handler == nil {
+		return nil, errors.New("this export has no handler: call " + e.registrar + " from func init (main never runs)")
+	}
+	return e.handler(input)
+}
 
 func readInput() []byte {
 	b := make([]byte, extismInputLength())

@@ -55,7 +55,7 @@ func judge[O, C, V any](f func(Case[O, C]) (V, error), unreadable func(reason st
 			return nil, err
 		}
 		var verdict V
-		if err := json.Unmarshal(output, &c.Output); err != nil {
+		if err := decodePart(output, &c.Output); err != nil {
 			verdict = unreadable("the output has the wrong shape: " + err.Error())
 		} else if verdict, err = f(c); err != nil {
 			return nil, err
@@ -72,7 +72,7 @@ func decodeCase[O, C any](input []byte) (c Case[O, C], output []byte, err error)
 	}
 	c = Case[O, C]{Input: w.Input, HasExpected: w.Expected != nil, Trace: w.Trace, Schema: w.Schema}
 	if c.HasExpected {
-		if err := json.Unmarshal(w.Expected, &c.Expected); err != nil {
+		if err := decodePart(w.Expected, &c.Expected); err != nil {
 			return c, nil, fmt.Errorf("decode expected: %w", err)
 		}
 	}
@@ -84,4 +84,14 @@ func decodeCase[O, C any](input []byte) (c Case[O, C], output []byte, err error)
 		}
 	}
 	return c, w.Output, nil
+}
+
+// decodePart is json.Unmarshal for a part of a case, which is known to be
+// valid and so need not be read again just to be kept raw.
+func decodePart(part []byte, into any) error {
+	if raw, ok := into.(*json.RawMessage); ok && part != nil {
+		*raw = part
+		return nil
+	}
+	return json.Unmarshal(part, into)
 }

@@ -20,7 +20,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 )
 
@@ -76,13 +75,6 @@ func (e *export) register(h Handler) {
 		panic(e.registrar + " was called twice: a plugin has one handler of each kind")
 	}
 	e.handler = h
-}
-
-func (e *export) serve(input []byte) ([]byte, error) {
-	if e.handler == nil {
-		return nil, errors.New("this export has no handler: call " + e.registrar + " from func init (main never runs)")
-	}
-	return e.handler(input)
 }
 
 // encode is json.Marshal without HTML escaping.
