@@ -2,6 +2,8 @@
 // under its own export name. After a change here, in scorers or in sdk, run
 //
 //	go generate ./host/internal/builtin
+//
+//nolint:unused // the host calls the exports
 package main
 
 import (
