@@ -143,8 +143,8 @@ func (f *fixture) approve(id string) Outcome  { return must(f.Approve(f.ctx, id,
 func (f *fixture) status() ToolStatus         { return must(f.Status(f.ctx)).Tools[0] }
 
 // ship makes a version live, whatever the gate thinks of it.
-func (f *fixture) ship(wat string) string {
-	return must(f.Approve(f.ctx, f.propose(wat).ID, ApproveOptions{Override: "a test", Now: true})).ID
+func (f *fixture) ship(wat string) {
+	must(f.Approve(f.ctx, f.propose(wat).ID, ApproveOptions{Override: "a test", Now: true}))
 }
 
 // mirror records traffic on a candidate, and lets its window run out.

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -88,13 +89,27 @@ func (r Rollout) act(action string, reasons ...gate.Reason) store.Act {
 
 // version looks up an ID as a person typed it.
 func (r Rollout) version(ctx context.Context, id string) (store.Version, error) {
-	v, err := store.Get(ctx, r.Project.Store, func(tx *store.Tx) (store.Version, error) {
-		return tx.Version(strings.ToLower(strings.TrimSpace(id)))
+	return store.Get(ctx, r.Project.Store, func(tx *store.Tx) (store.Version, error) {
+		v, err := tx.Version(strings.ToLower(strings.TrimSpace(id)))
+		if !errors.Is(err, store.ErrNotFound) {
+			return v, err
+		}
+		versions, err := tx.Versions("")
+		return v, cmp.Or(err, fmt.Errorf("there is no version %.60q: %s", id, latest(versions)))
 	})
-	if errors.Is(err, store.ErrNotFound) {
-		return v, fmt.Errorf("there is no version %.60q: airlock status lists the IDs, which look like v3", id)
+}
+
+// latest names the versions that a person most likely meant.
+func latest(versions []store.Version) string {
+	if len(versions) == 0 {
+		return "a tool gets its first on first use, such as airlock status"
 	}
-	return v, err
+	var names []string
+	for _, v := range versions[max(len(versions)-5, 0):] {
+		names = append(names, fmt.Sprintf("%s (%s, %s)", v.ID, v.Tool, v.State))
+	}
+	slices.Reverse(names)
+	return "airlock status lists them all, and the latest are " + strings.Join(names, ", ")
 }
 
 // intact checks that a version's source, module and contract can be read.

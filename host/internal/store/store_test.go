@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -128,7 +129,7 @@ func TestMigrationIsAllOrNothing(t *testing.T) {
 	t.Cleanup(func() { migrations = released })
 	const next = "ALTER TABLE versions ADD COLUMN kind TEXT NOT NULL DEFAULT '';"
 
-	migrations = append(released[:len(released):len(released)], next+" nonsense;")
+	migrations = slices.Concat(released, []string{next + " nonsense;"})
 	_, err := Open(t.Context(), dir)
 	wantError(t, err, "upgrading to format")
 
