@@ -69,12 +69,12 @@ func (h *Host) Load(ctx context.Context, module []byte, spec *Spec) (*Plugin, er
 	if err != nil {
 		return nil, err
 	}
-	entry := h.cache.Entry(module)
+	entry := h.cache.Entry("inline", module)
 	metered, err := entry.Meter(module)
 	if err != nil {
 		return nil, public(engine.Invalid(err))
 	}
-	runner, err := engine.Load(ctx, engine.Wazero{CacheDir: entry.Dir("wazero")}, metered,
+	runner, err := engine.Load(ctx, engine.Wazero{CacheDir: entry.Path("wazero")}, metered,
 		engine.Spec{Setup: abi.Setup{Limits: limits, Config: spec.Config}, ForceSnapshot: spec.Snapshot})
 	if err != nil {
 		return nil, public(err)

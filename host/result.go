@@ -15,11 +15,13 @@ type Result struct {
 // Event is one entry of a call's trace: a use of a capability, granted or not.
 // Its text comes from the plugin, so escape it before showing it.
 type Event struct {
-	Kind   string `json:"kind"`             // "log", "file", "http" or "state"
+	Kind   string `json:"kind"`             // "log", "step", "file", "http", "state" or "func"
 	Op     string `json:"op,omitempty"`     // a log level, a file operation, an HTTP method
 	Target string `json:"target,omitempty"` // a path, URL or key
 	Detail string `json:"detail,omitempty"` // a log line, an outcome, or the grant that is missing
 	Denied bool   `json:"denied,omitempty"`
+	// Captured marks a write that a dry run held back.
+	Captured bool `json:"captured,omitempty"`
 }
 
 // Code says why a plugin failed.

@@ -19,13 +19,13 @@ type World interface {
 // Event is an entry of the trace; see host.Event.
 type Event struct {
 	Kind, Op, Target, Detail string
-	Denied                   bool
+	Denied, Captured         bool
 }
 
 // Clipped bounds the parts of an event that the guest chose.
 func (e Event) Clipped() Event {
 	const limit = 1 << 10
-	e.Op, e.Target = clip([]byte(e.Op), limit), clip([]byte(e.Target), limit)
+	e.Op, e.Target, e.Detail = clip([]byte(e.Op), limit), clip([]byte(e.Target), limit), clip([]byte(e.Detail), limit)
 	return e
 }
 
@@ -50,6 +50,19 @@ type Request struct {
 	HTTP  *HTTPRequest
 	State *StateRequest
 	Func  *FuncRequest
+}
+
+// Event names the request for a trace.
+func (r Request) Event() Event {
+	switch {
+	case r.File != nil:
+		return Event{Kind: KindFile, Op: string(r.File.Op), Target: r.File.Path}
+	case r.HTTP != nil:
+		return Event{Kind: KindHTTP, Op: r.HTTP.Method, Target: r.HTTP.URL}
+	case r.State != nil:
+		return Event{Kind: KindState, Op: string(r.State.Op), Target: r.State.Key}
+	}
+	return Event{Kind: KindFunc, Op: "call"}
 }
 
 // Reply answers a Request. Each operation says which fields it fills.

@@ -30,16 +30,25 @@ const maxSize = 2 << 30
 // Entry is the folder of one module, or empty.
 type Entry string
 
-// Entry gives the folder for a module.
-func (c Cache) Entry(module []byte) Entry {
+// Entry makes or finds the folder for a module. Each user has a folder of its
+// own, so that this process never runs what a worker wrote.
+func (c Cache) Entry(user string, module []byte) Entry {
 	if c == "" {
 		return ""
 	}
-	return Entry(filepath.Join(string(c), "modules", fmt.Sprintf("%x-%d", sha256.Sum256(module), meter.Version)))
+	parent := filepath.Join(string(c), "modules")
+	dir := filepath.Join(parent, fmt.Sprintf("%s-%d-%x", user, meter.Version, sha256.Sum256(module)))
+	if os.Chtimes(dir, time.Time{}, time.Now()) != nil {
+		trim(parent, maxSize)
+		if os.MkdirAll(dir, 0o700) != nil {
+			return ""
+		}
+	}
+	return Entry(dir)
 }
 
-// Dir names a folder inside the entry, or nothing if the entry is empty.
-func (e Entry) Dir(name string) string {
+// Path names a file or folder inside the entry, or nothing if the entry is empty.
+func (e Entry) Path(name string) string {
 	if e == "" {
 		return ""
 	}
@@ -51,50 +60,41 @@ func (e Entry) Meter(module []byte) (*meter.Module, error) {
 	if e == "" {
 		return meter.Rewrite(module)
 	}
-	if m := e.read(); m != nil {
-		_ = os.Chtimes(string(e), time.Time{}, time.Now())
+	m := new(meter.Module)
+	if gob.NewDecoder(bytes.NewReader(e.Read(meteredFile))).Decode(m) == nil {
 		return m, nil
 	}
 	m, err := meter.Rewrite(module)
-	if err == nil {
-		trim(filepath.Dir(string(e)), maxSize)
-		_ = e.write(m)
+	var encoded bytes.Buffer
+	if err == nil && gob.NewEncoder(&encoded).Encode(m) == nil {
+		e.Write(meteredFile, encoded.Bytes())
 	}
 	return m, err
 }
 
-func (e Entry) file() string { return filepath.Join(string(e), "metered") }
+const meteredFile = "metered"
 
-// The file is a gob, and then its checksum.
+// Each file ends with its checksum.
 const checksumSize = 4
 
 func checksum(data []byte) []byte {
 	return binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(data))
 }
 
-func (e Entry) read() *meter.Module {
-	data, err := os.ReadFile(e.file())
+// Read returns what Write kept under a name, or nil.
+func (e Entry) Read(name string) []byte {
+	data, err := os.ReadFile(e.Path(name))
 	end := len(data) - checksumSize
 	if err != nil || end < 0 || !bytes.Equal(checksum(data[:end]), data[end:]) {
 		return nil
 	}
-	var m meter.Module
-	if gob.NewDecoder(bytes.NewReader(data[:end])).Decode(&m) != nil {
-		return nil
-	}
-	return &m
+	return data[:end]
 }
 
-// write needs no lock and no rename: a torn file fails its checksum.
-func (e Entry) write(m *meter.Module) error {
-	var buf bytes.Buffer
-	if err := gob.NewEncoder(&buf).Encode(m); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(string(e), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(e.file(), append(buf.Bytes(), checksum(buf.Bytes())...), 0o600)
+// Write tries to keep data. It needs no lock and no rename, since a torn file
+// fails its checksum.
+func (e Entry) Write(name string, data []byte) {
+	_ = os.WriteFile(e.Path(name), slices.Concat(data, checksum(data)), 0o600)
 }
 
 // trim removes the entries of dir that were used longest ago, down to limit bytes.

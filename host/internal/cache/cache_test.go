@@ -12,7 +12,7 @@ import (
 
 func TestEntriesAreReusedAndMended(t *testing.T) {
 	module := wasmtest.Wat(t, wasmtest.Everything)
-	entry := Cache(t.TempDir()).Entry(module)
+	entry := Cache(t.TempDir()).Entry("test", module)
 	first, err := entry.Meter(module)
 	if err != nil {
 		t.Fatal(err)
@@ -20,12 +20,12 @@ func TestEntriesAreReusedAndMended(t *testing.T) {
 	if kept, err := entry.Meter(nil); err != nil || !bytes.Equal(kept.Binary, first.Binary) || len(kept.Exports) != len(first.Exports) {
 		t.Fatalf("the second load did not come from the cache: %v", err)
 	}
-	data, _ := os.ReadFile(entry.file())
+	data, _ := os.ReadFile(entry.Path(meteredFile))
 	data[len(data)/2]++
-	if err := os.WriteFile(entry.file(), data, 0o600); err != nil {
+	if err := os.WriteFile(entry.Path(meteredFile), data, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if again, err := entry.Meter(module); err != nil || !bytes.Equal(again.Binary, first.Binary) || entry.read() == nil {
+	if again, err := entry.Meter(module); err != nil || !bytes.Equal(again.Binary, first.Binary) || entry.Read(meteredFile) == nil {
 		t.Fatalf("a damaged entry was not made again: %v", err)
 	}
 }

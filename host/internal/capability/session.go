@@ -4,21 +4,11 @@ package capability
 
 import (
 	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/trace"
 )
 
 // Session is the abi.World of one call. It grants nothing.
-type Session struct{ Trace }
+type Session struct{ trace.Trace }
 
 // Do implements abi.World.
-func (s *Session) Do(r abi.Request) abi.Reply {
-	e := abi.Event{Kind: abi.KindFunc, Detail: "nothing is granted"}
-	switch {
-	case r.File != nil:
-		e.Kind, e.Op, e.Target = abi.KindFile, string(r.File.Op), r.File.Path
-	case r.HTTP != nil:
-		e.Kind, e.Op, e.Target = abi.KindHTTP, r.HTTP.Method, r.HTTP.URL
-	case r.State != nil:
-		e.Kind, e.Op, e.Target = abi.KindState, string(r.State.Op), r.State.Key
-	}
-	return s.Deny(e)
-}
+func (s *Session) Do(r abi.Request) abi.Reply { return s.Refuse(r.Event(), "nothing is granted") }

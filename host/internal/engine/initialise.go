@@ -7,6 +7,7 @@ import (
 
 	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/meter"
+	"github.com/airlock/airlock/host/internal/trace"
 	"github.com/airlock/airlock/host/internal/wasm"
 )
 
@@ -59,13 +60,13 @@ func (p *Plugin) initialise(ctx context.Context, seed uint64, deadline time.Time
 		out.Err = abi.Failf(abi.CodePluginError, "it exited")
 	}
 	if out.Err == nil {
-		return i, out, world.trace
+		return i, out, world.Events
 	}
 	i.Close()
 	if f, ok := errors.AsType[*abi.Failure](out.Err); ok {
 		out.Err = abi.Failf(f.Code, "in its initialiser: %s", f.Message)
 	}
-	return nil, out, world.trace
+	return nil, out, world.Events
 }
 
 // prepare takes the snapshot, and decides which calls may start from it.
@@ -74,7 +75,7 @@ func (p *Plugin) prepare(ctx context.Context) error {
 	if p.spec.ForceSnapshot {
 		seed = 0 // live calls will use what it draws, so let that be secret
 	}
-	i, out, trace := p.initialise(ctx, seed, time.Now().Add(p.spec.Limits.Timeout))
+	i, out, events := p.initialise(ctx, seed, time.Now().Add(p.spec.Limits.Timeout))
 	if out.Err != nil {
 		return out.Err
 	}
@@ -83,7 +84,7 @@ func (p *Plugin) prepare(ctx context.Context) error {
 		return nil
 	}
 	p.snapshot = i.snapshot()
-	p.snapshot.uptime, p.snapshot.trace = out.Uptime, trace
+	p.snapshot.uptime, p.snapshot.trace = out.Uptime, events
 	covered := len(p.reseed)
 	p.frozen = !p.spec.ForceSnapshot && (out.RandomDraws > covered || out.ReadDate)
 	p.release(i)
@@ -92,28 +93,8 @@ func (p *Plugin) prepare(ctx context.Context) error {
 
 // sealed is the World of an initialiser. What that does is kept in the snapshot
 // for all calls, so it may not depend on anything outside.
-type sealed struct {
-	trace   []abi.Event
-	denials int
-}
-
-const maxSealedDenials = 16
-
-func (s *sealed) Note(e abi.Event) { s.trace = append(s.trace, e) }
+type sealed struct{ trace.Trace }
 
 func (s *sealed) Do(r abi.Request) abi.Reply {
-	const reason = "an initialiser has no I/O: do this during the call"
-	e := abi.Event{Kind: abi.KindFunc, Detail: reason, Denied: true}
-	switch {
-	case r.File != nil:
-		e.Kind, e.Op, e.Target = abi.KindFile, string(r.File.Op), r.File.Path
-	case r.HTTP != nil:
-		e.Kind, e.Op, e.Target = abi.KindHTTP, r.HTTP.Method, r.HTTP.URL
-	case r.State != nil:
-		e.Kind, e.Op, e.Target = abi.KindState, string(r.State.Op), r.State.Key
-	}
-	if s.denials++; s.denials <= maxSealedDenials {
-		s.Note(e.Clipped())
-	}
-	return abi.Reply{Errno: abi.EACCES, Err: abi.Failf(abi.CodeDenied, "%s", e.Clipped().Denial())}
+	return s.Refuse(r.Event(), "an initialiser has no I/O: do this during the call")
 }

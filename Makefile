@@ -1,0 +1,43 @@
+GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT := .cache/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+
+# The packages that are compiled to WebAssembly.
+GUESTS := ./sdk/... ./scorers/... ./plugins/... ./conformance/plugins/... \
+	$(addsuffix /...,$(wildcard ./examples/*/tools ./examples/*/rewrites))
+
+FUZZTIME ?= 30s
+
+.PHONY: build demo test bench fuzz vet lint plugins
+
+build: ## The airlock command, in bin/
+	CGO_ENABLED=0 go build -o bin/ ./host/cmd/airlock
+
+demo: build ## Six prepared rewrites go through the gate while a client keeps calling
+	go run ./examples/docparse/demo -airlock bin/airlock
+
+test:
+	go test -timeout 18m ./...
+
+bench: ## Against extism/go-sdk; see docs/performance.md
+	go test ./conformance -run '^$$' -bench . -benchtime 30x -count 3 -timeout 30m
+
+fuzz: ## Every fuzz target, for FUZZTIME each
+	@for file in $$(git grep -l '^func Fuzz' -- '*_test.go'); do \
+		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z]*\).*/\1/p' $$file); do \
+			go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) || exit 1; \
+		done; \
+	done
+
+vet:
+	go vet ./...
+	GOOS=wasip1 GOARCH=wasm go vet $(GUESTS)
+
+lint: $(GOLANGCI_LINT)
+	$(GOLANGCI_LINT) run ./...
+	GOOS=wasip1 GOARCH=wasm $(GOLANGCI_LINT) run --tests=false ./sdk/... ./plugins/...
+
+plugins: ## The built-in scorers' module, after a change to sdk/, scorers/ or plugins/
+	go generate ./host/internal/builtin
+
+$(GOLANGCI_LINT):
+	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -1,0 +1,55 @@
+package conformance
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const root = "github.com/airlock/airlock/"
+
+// layers lists the packages from the bottom up. Each may import only those on
+// earlier lines.
+var layers = []string{
+	"sdk wasm memory jsonx textfile term builtin wasmtest",
+	"scorers gotos",
+	"meter",
+	"abi cache",
+	"trace",
+	"engine capability",
+	"host",
+	"source schema contract corpus",
+	"build config gate tool",
+	"eval store",
+	"project",
+	"rollout",
+	"shadow shadow/projecttest",
+	"serve",
+}
+
+func layerOf(path string) int {
+	name := strings.TrimPrefix(strings.TrimPrefix(path, root), "host/internal/")
+	return slices.IndexFunc(layers, func(layer string) bool { return slices.Contains(strings.Fields(layer), name) })
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	const format = `{{if ne .Name "main"}}{{.ImportPath}} {{join .Imports " "}}{{end}}`
+	out, err := exec.Command("go", "list", "-f", format, "../host/...", "../sdk", "../scorers").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		layer := layerOf(paths[0])
+		if layer < 0 {
+			t.Errorf("%s is in no layer", paths[0])
+		}
+		for _, imported := range paths[1:] {
+			first, _, _ := strings.Cut(imported, "/")
+			if strings.HasPrefix(imported, root) && layerOf(imported) >= layer || paths[0] == root+"sdk" && strings.Contains(first, ".") {
+				t.Errorf("%s must not import %s", paths[0], imported)
+			}
+		}
+	}
+}
