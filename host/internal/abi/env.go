@@ -181,6 +181,7 @@ func (e *Env) trap(format string, args ...any) { e.stop(Failf(CodeTrap, format, 
 
 // do sends a request to the World, and charges for the reply.
 func (e *Env) do(r Request) Reply {
+	r.TimeLeft = time.Until(e.Deadline)
 	reply := e.World.Do(r)
 	e.checkLimits()
 	if reply.Stop != nil {

@@ -44,8 +44,10 @@ const (
 	KindFunc  = "func"
 )
 
-// Request asks for one operation. Exactly one field is set.
+// Request asks for one operation: exactly one of its pointers is set.
 type Request struct {
+	TimeLeft time.Duration // until the call's deadline
+
 	File  *FileRequest
 	HTTP  *HTTPRequest
 	State *StateRequest

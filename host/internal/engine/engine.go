@@ -31,7 +31,7 @@ type Program interface {
 
 // Instance is one instance of a Program.
 type Instance interface {
-	// Call runs an export, and returns its first result or zero. The error is a
+	// Call runs an export on i32 arguments, and returns its first result or zero. The error is a
 	// trap, or says that a host function stopped the call.
 	Call(export string, args ...uint64) (uint64, error)
 	Memory() []byte

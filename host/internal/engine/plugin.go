@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/meter"
 	"github.com/airlock/airlock/host/internal/wasm"
@@ -25,6 +27,10 @@ type Plugin struct {
 	frozen   bool      // the snapshot holds random numbers or the date: only seeded calls use it
 	idle     chan *instance
 }
+
+// idle caps the instances that all pools of this process keep between calls.
+// Each holds at most 8 MiB of pages of its own, and usually under 1 MiB.
+var idle = semaphore.NewWeighted(256)
 
 // Load compiles a metered module and runs its initialiser.
 func Load(ctx context.Context, e Engine, m *meter.Module, spec Spec) (*Plugin, error) {
@@ -134,6 +140,7 @@ func (p *Plugin) call(ctx context.Context, i *instance, export string, job abi.J
 func (p *Plugin) acquire() (*instance, error) {
 	select {
 	case i := <-p.idle:
+		idle.Release(1)
 		return i, nil
 	default:
 	}
@@ -150,11 +157,12 @@ func (p *Plugin) acquire() (*instance, error) {
 
 // release restores an instance and keeps it, if it can and the pool has room.
 func (p *Plugin) release(i *instance) {
-	if !i.broken && i.restore(p.snapshot) {
+	if !i.broken && i.restore(p.snapshot) && idle.TryAcquire(1) {
 		select {
 		case p.idle <- i:
 			return
 		default:
+			idle.Release(1)
 		}
 	}
 	i.Close()
@@ -164,6 +172,7 @@ func (p *Plugin) release(i *instance) {
 func (p *Plugin) Close() {
 	for len(p.idle) > 0 {
 		(<-p.idle).Close()
+		idle.Release(1)
 	}
 	if p.snapshot != nil {
 		p.snapshot.image.Free()

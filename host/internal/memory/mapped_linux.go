@@ -67,6 +67,13 @@ func newMapped(limit int) Memory {
 	return nil
 }
 
+func mappedOver(data []byte) Restorer {
+	if !TracksWrites() || len(data) == 0 {
+		return nil
+	}
+	return &mapped{space: data}
+}
+
 const readWrite = unix.PROT_READ | unix.PROT_WRITE
 
 func reserve(limit int) *mapped {

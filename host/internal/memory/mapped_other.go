@@ -9,6 +9,8 @@ type imageFile struct{}
 
 func newMapped(int) Memory { return nil }
 
+func mappedOver([]byte) Restorer { return nil }
+
 func newMappedImage([]byte) *Image { return nil }
 
 func (*Image) free() {}

@@ -14,10 +14,25 @@ type Memory interface {
 	Bytes() []byte
 	// Grow extends it with zeros to size bytes, and reports whether it could.
 	Grow(size int) bool
-	// Restore gives it the size and content of the image.
-	Restore(*Image) error
+	Restorer
 	// Free releases it. No slice of it may be used afterwards.
 	Free()
+}
+
+// Restorer puts a memory back.
+type Restorer interface {
+	// Restore gives the memory the size and content of the image, which is the
+	// same one each time.
+	Restore(*Image) error
+}
+
+// Over restores a memory that an engine has mapped for itself. It must be
+// private, have the size of the image, and stay where it is.
+func Over(data []byte) Restorer {
+	if m := mappedOver(data); m != nil {
+		return m
+	}
+	return &copied{data: data[:len(data):len(data)]}
 }
 
 // New makes an empty memory that can grow to limit bytes.
