@@ -32,6 +32,7 @@ type Outcome struct {
 	Output       []byte
 	Err          error // a *Failure, or the context's error
 	Fuel, Memory int64
+	Elapsed      time.Duration // set by the engine, so that it leaves out any trip to a worker
 	Uptime       time.Duration // where the monotonic clock stopped
 	// What makes one run differ from the next:
 	RandomDraws int

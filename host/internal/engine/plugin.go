@@ -93,14 +93,16 @@ func (p *Plugin) callable(export string) bool {
 }
 
 // Call runs an export on an instance in the state that the initialiser left.
-func (p *Plugin) Call(ctx context.Context, r Request, world abi.World) abi.Outcome {
+func (p *Plugin) Call(ctx context.Context, r Request, world abi.World) (out abi.Outcome) {
+	start := time.Now()
+	defer func() { out.Elapsed = time.Since(start) }()
 	if !p.callable(r.Export) {
 		return abi.Outcome{Err: abi.Failf(abi.CodeInvalidModule, "the module has no export %q that can be called (it has: %s)", r.Export, strings.Join(p.Exports(), ", "))}
 	}
 	limits := p.spec.Limits
 	job := abi.Job{
 		Input: r.Input, World: world, Seed: r.Seed, Command: r.Export == "_start",
-		Deadline: time.Now().Add(limits.Timeout), Fuel: limits.Fuel,
+		Deadline: start.Add(limits.Timeout), Fuel: limits.Fuel,
 	}
 	if p.snapshot == nil || p.frozen && r.Seed == 0 {
 		return p.callFresh(ctx, r.Export, job)
