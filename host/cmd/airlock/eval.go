@@ -97,7 +97,7 @@ func (a *app) printWorst(e *rollout.Evaluation) {
 	slices.SortStableFunc(worst, func(x, y eval.Result) int { return cmp.Compare(x.Score, y.Score) })
 	table := term.Table{Header: []string{"WORST " + strings.ToUpper(string(split)) + " CASES", "SCORE", "WHY"}}
 	for _, r := range worst[:min(len(worst), maxCases)] {
-		table.Add(r.ID, r.Score, excerpt(whyLow(r)))
+		table.Add(r.ID, r.Score, term.Clip(whyLow(r), maxNote))
 	}
 	a.printTable(table)
 	a.printMore(len(worst) - maxCases)

@@ -66,7 +66,10 @@ func (a *app) explain(cmd *cobra.Command, err error) (exitCode int) {
 	if errors.As(err, &usageError{}) {
 		a.json = a.jsonAsked
 		a.fail(codeUsage, err.Error())
-		a.stderr.Line("usage: %s\nsee %s --help", cmd.UseLine(), cmd.CommandPath())
+		if cmd.HasParent() {
+			a.stderr.Line("Usage: %s", cmd.UseLine())
+		}
+		a.stderr.Line("See %s --help.", cmd.CommandPath())
 		return exitRefused
 	}
 	if fault := pluginFault(err); fault != nil && errors.Is(err, rollout.ErrFailed) { // a broken scorer is bad config

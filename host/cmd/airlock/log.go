@@ -55,7 +55,7 @@ func (a *app) log(ctx context.Context, tool string) error {
 func (a *app) printEntries(entries []store.Entry) {
 	table := term.Table{Header: []string{"TIME", "WHO", "VERSION", "ACTION", "STATE", "WHY"}}
 	for _, e := range entries {
-		table.Add(localTime(e.Time), e.Actor, e.Tool+" "+e.Version, e.Action, styledState(e.To), excerpt(e.Reason))
+		table.Add(localTime(e.Time), e.Actor, e.Tool+" "+e.Version, e.Action, styledState(e.To), term.Clip(e.Reason, maxNote))
 	}
 	a.stdout.Table(table)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/rollout"
@@ -31,9 +32,30 @@ func (a *app) printVerdict(o rollout.Outcome) {
 		in = "in "
 	}
 	a.stdout.Line("%s is %s%s.", term.Bold.Of(o.Tool+" "+o.ID), in, styledState(o.State))
-	for _, reason := range o.Reasons {
-		a.stdout.Block(term.Dim.Of("  - "), reason.Message)
+	for _, line := range headlines(o) {
+		a.stdout.Block(term.Dim.Of("  - "), line)
 	}
+}
+
+// headlines words a version's reasons so that the telling ones are not drowned.
+func headlines(o rollout.Outcome) (lines []string) {
+	tags := slices.DeleteFunc(slices.Clone(o.Reasons), func(r gate.Reason) bool { return r.Code != gate.CodeTagFell })
+	for _, reason := range o.Reasons {
+		switch {
+		case reason.Code == gate.CodeApprovalAlways && !o.State.Waiting(): // a person has decided
+		case reason.Code == gate.CodeTagFell && len(tags) > 2:
+			if reason == tags[0] {
+				lines = append(lines, "the means of "+count(len(tags), "tag")+" fell by more than is allowed")
+			}
+		case reason.Code == gate.CodeBreakingChange:
+			lines = append(lines, "it breaks the contract: "+reason.Message)
+		case reason.Code == rollout.CodeOverrideReason:
+			lines = append(lines, "overridden: "+reason.Message)
+		default:
+			lines = append(lines, reason.Message)
+		}
+	}
+	return lines
 }
 
 func styledState(state gate.State) term.Styled {
@@ -85,10 +107,5 @@ func built(o rollout.Outcome) bool {
 }
 
 func hasReason(o rollout.Outcome, code gate.Code) bool {
-	for _, reason := range o.Reasons {
-		if reason.Code == code {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(o.Reasons, func(r gate.Reason) bool { return r.Code == code })
 }

@@ -14,7 +14,8 @@ import (
 const (
 	maxRows    = 25
 	maxCases   = 5
-	maxExcerpt = 300 // columns
+	maxExcerpt = 400 // columns of a value
+	maxNote    = 140 // columns of a remark in a long table
 )
 
 func (a *app) printHeading(text string) { a.stdout.Line("\n%s", term.Bold.Of(text)) }

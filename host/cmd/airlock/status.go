@@ -54,7 +54,7 @@ func (a *app) printTool(t rollout.ToolStatus) {
 		facts.Add("score", fmt.Sprintf("%.3f on %s cases", *t.Score, t.ScoreSplit))
 	}
 	if t.Previous != "" {
-		facts.Add("previous", t.Previous)
+		facts.Add("rollback", "goes to "+t.Previous)
 	}
 	if len(t.Retired) > 0 {
 		facts.Add("retired", strings.Join(t.Retired, ", "))
@@ -89,22 +89,13 @@ func candidateNote(c rollout.Candidate) (note string) {
 		}
 	case c.State == gate.Evaluating:
 		note = "no verdict yet; if its run was interrupted, propose it again"
-	case len(c.Reasons) > 0:
-		note = excerpt(strings.Join(strings.Fields(mainReason(c.Outcome).Message), " "))
+	default:
+		note = excerpt(strings.ReplaceAll(strings.Join(headlines(c.Outcome), "; "), "\n", " "))
 	}
 	if c.Stale {
 		note += "; it will be judged again"
 	}
 	return note
-}
-
-// mainReason skips the gains of a candidate that was turned away in spite of them.
-func mainReason(o rollout.Outcome) gate.Reason {
-	first := o.Reasons[0]
-	if gain := first.Code == gate.CodeBetter || first.Code == gate.CodeLessFuel; gain && o.State == gate.Unproven && len(o.Reasons) > 1 {
-		return o.Reasons[1]
-	}
-	return first
 }
 
 func (a *app) stepsForTool(t rollout.ToolStatus) (steps []step) {

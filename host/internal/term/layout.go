@@ -42,15 +42,16 @@ func Clip(text string, columns int) string {
 // minWrap is the fewest columns that are worth wrapping text into.
 const minWrap = 24
 
-// wrap breaks a line at spaces. A word is never broken, so that a path or a hash
-// can be copied.
+// wrap breaks a line between words. A word is never broken, so that a path or a
+// hash can be copied.
 func wrap(line string, columns int) []string {
 	if columns < minWrap {
 		return []string{line}
 	}
 	var lines []string
 	start, end, used := 0, 0, 0
-	for word := range strings.SplitAfterSeq(line, " ") {
+	for end < len(line) {
+		word := firstWord(line[end:])
 		if used > 0 && used+columnsOf(strings.TrimSuffix(word, " ")) > columns {
 			lines = append(lines, strings.TrimRight(line[start:end], " "))
 			start, used = end, 0
@@ -58,6 +59,16 @@ func wrap(line string, columns int) []string {
 		end, used = end+len(word), used+columnsOf(word)
 	}
 	return append(lines, line[start:])
+}
+
+// firstWord ends after a space, or after a comma in compact JSON.
+func firstWord(text string) string {
+	for i := range len(text) {
+		if text[i] == ' ' || strings.HasPrefix(text[i:], `,"`) {
+			return text[:i+1]
+		}
+	}
+	return text
 }
 
 func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }

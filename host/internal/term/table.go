@@ -8,6 +8,7 @@ import (
 const (
 	gap     = 2  // columns before each cell
 	maxCell = 64 // columns in a cell that is not the last of its row
+	minLast = 36 // with fewer columns left, a long last cell goes on the next line
 )
 
 // Table is rows of cells. Give every row, and the header, as many.
@@ -89,6 +90,10 @@ func (w *Writer) row(columns []column, cells []Styled) {
 		case c.right:
 			line += padding + text
 		case i == len(columns)-1:
+			if room := w.columns - used; w.Terminal() && room < min(columnsOf(cells[i].Text), minLast) {
+				w.Raw(strings.TrimRight(line, " ") + "\n")
+				line, used = spaces(3*gap), 3*gap
+			}
 			w.hang(line, used, cells[i])
 			return
 		default:

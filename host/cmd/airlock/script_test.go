@@ -1,0 +1,137 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/airlock/airlock/host/internal/wasmtest"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"airlock": main}) }
+
+// TestScripts runs testdata/script. Each script starts with the modules of
+// testdata/plugins in its folder.
+func TestScripts(t *testing.T) {
+	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cache := t.TempDir()
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/script",
+		RequireExplicitExec: true,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "json": checkJSON, "replace": replace, "unquotefile": unquoteFile, "interrupt": interrupt,
+		},
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("AIRLOCK_CACHE", cache)
+			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
+			env.Setenv("ACTOR", actor())
+			env.Setenv("ESC", "\x1b")
+			env.Setenv("RLO", "\u202e")
+			return writePlugins(t, env.WorkDir)
+		},
+	})
+}
+
+func writePlugins(t *testing.T, dir string) error {
+	names, err := filepath.Glob("testdata/plugins/*.wat")
+	for _, name := range names {
+		text, readErr := os.ReadFile(name)
+		module := filepath.Join(dir, strings.TrimSuffix(filepath.Base(name), ".wat")+".wasm")
+		err = errors.Join(err, readErr, os.WriteFile(module, wasmtest.Wat(t, string(text)), 0o666))
+	}
+	return err
+}
+
+// exits CODE COMMAND... runs a command, which must exit with that code.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	wantExit(ts, ts.Exec(args[1], args[2:]...), args[0])
+}
+
+func wantExit(ts *testscript.TestScript, err error, code string) {
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || strconv.Itoa(exit.ExitCode()) != code {
+		ts.Fatalf("got %v, want exit status %s", err, code)
+	}
+}
+
+// json PATH=PATTERN... requires that standard output is one JSON value, and that
+// the JSON at each dotted path matches its pattern in full. Only "error" and
+// "score" may be null anywhere in it.
+func checkJSON(ts *testscript.TestScript, _ bool, args []string) {
+	stdout := ts.ReadFile("stdout")
+	var root any
+	ts.Check(json.Unmarshal([]byte(stdout), &root))
+	for _, null := range regexp.MustCompile(`(?m)^ *"(\w+)": null`).FindAllStringSubmatch(stdout, -1) {
+		if null[1] != "error" && null[1] != "score" {
+			ts.Fatalf("%s is null", null[1])
+		}
+	}
+	for _, arg := range args {
+		path, pattern, _ := strings.Cut(arg, "=")
+		got, err := json.Marshal(lookUp(ts, root, path))
+		ts.Check(err)
+		if !regexp.MustCompile("^(" + pattern + ")$").Match(got) {
+			ts.Fatalf("%s is %s, want %s", path, got, pattern)
+		}
+	}
+}
+
+func lookUp(ts *testscript.TestScript, value any, path string) any {
+	for key := range strings.SplitSeq(path, ".") {
+		list, _ := value.([]any)
+		object, _ := value.(map[string]any)
+		found := false
+		if i, err := strconv.Atoi(key); err == nil && i < len(list) {
+			value = list[i]
+		} else if value, found = object[key]; !found {
+			ts.Fatalf("there is no %s", path)
+		}
+	}
+	return value
+}
+
+// replace FILE OLD NEW edits a file.
+func replace(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		ts.Fatalf("%s does not hold %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o666))
+}
+
+// unquotefile FILE turns a Go string literal into its bytes.
+func unquoteFile(ts *testscript.TestScript, _ bool, args []string) {
+	text, err := strconv.Unquote(strings.TrimSpace(ts.ReadFile(args[0])))
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o666))
+}
+
+// interrupt TEXT ARGS... runs airlock, presses Ctrl-C once standard error says
+// TEXT, and requires exit code 130.
+func interrupt(ts *testscript.TestScript, _ bool, args []string) {
+	cmd := exec.Command("airlock", args[1:]...)
+	cmd.Dir, cmd.Stdout = ts.MkAbs("."), ts.Stdout()
+	cmd.Env = append(os.Environ(), "AIRLOCK_CACHE="+ts.Getenv("AIRLOCK_CACHE"))
+	stderr, err := cmd.StderrPipe()
+	ts.Check(err)
+	ts.Check(cmd.Start())
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		fmt.Fprintln(ts.Stderr(), lines.Text())
+		if strings.Contains(lines.Text(), args[0]) {
+			ts.Check(cmd.Process.Signal(os.Interrupt))
+		}
+	}
+	wantExit(ts, cmd.Wait(), "130")
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/rollout"
+	"github.com/airlock/airlock/host/internal/term"
+)
+
+func (a *app) printCases(verb string, cases []rollout.CaseChange, total int) {
+	if len(cases) == 0 {
+		return
+	}
+	a.printHeading(verb + " " + count(total, "dev case"))
+	cases = cases[:min(len(cases), maxCases)]
+	for i, c := range cases {
+		if i > 0 {
+			a.stdout.Line("")
+		}
+		a.stdout.Line("  %s: from %.3f to %.3f", c.ID, c.Live.Score, c.Candidate.Score)
+		var table term.Table
+		addUnlessEmpty(&table, "  input", term.Clip(c.Input, maxNote))
+		addUnlessEmpty(&table, "  expected", term.Clip(c.Expected, maxNote))
+		addUnlessEmpty(&table, "  live", answer(c.Live))
+		addUnlessEmpty(&table, "  candidate", answer(c.Candidate))
+		a.stdout.Table(table)
+	}
+	a.printMore(total - len(cases))
+}
+
+// answer gives an output or, if it is too long to compare by eye, what the scorers said of it.
+func answer(given rollout.Answer) string {
+	switch {
+	case given.Error != "":
+		return "error: " + excerpt(given.Error)
+	case len(given.Output) > maxNote && len(given.Reasons) > 0:
+		return excerpt(strings.Join(given.Reasons, "; "))
+	}
+	return term.Clip(given.Output, maxNote)
+}
+
+func (a *app) printScores(live string, dev *rollout.DevResults, hidden *rollout.HiddenResults) {
+	a.printHeading("Scores, against " + live)
+	splits := term.Table{Header: []string{"SPLIT", "CASES", "LIVE", "CANDIDATE", "CHANGE", "GROUPS", "WON", "LOST"}}
+	add := func(split string, m gate.Means, groups, won, lost int) {
+		splits.Add(split, m.Cases, m.Live, m.Candidate, change(m.Live, m.Candidate), groups, won, lost)
+	}
+	add("dev", dev.Means, dev.Groups, dev.GroupWins, dev.GroupLosses)
+	if hidden != nil {
+		add("hidden", hidden.Means, hidden.Groups, hidden.GroupWins, hidden.GroupLosses)
+	}
+	a.stdout.Table(splits)
+	a.stdout.Line("")
+	a.stdout.Line("  On dev it had %s, and the live version %d.", count(dev.CandidateErrors, "error"), dev.LiveErrors)
+	if dev.Stopped {
+		a.stdout.Line("  The run was stopped early, and each case that it left counts as an error.")
+	}
+	if hidden != nil {
+		a.stdout.Line("  On hidden the sign test gave p = %.3g, and needed at most %.3g.", hidden.P, hidden.Level)
+		for _, reason := range hidden.Reasons {
+			a.stdout.Block(term.Dim.Of("  - "), reason.Message)
+		}
+	}
+	printLowest(a, []string{"DEV TAG", "CASES", "LIVE", "CANDIDATE", "CHANGE"}, dev.Tags,
+		func(m gate.Means) float64 { return m.Candidate - m.Live },
+		func(m gate.Means) []any { return []any{m.Cases, m.Live, m.Candidate, change(m.Live, m.Candidate)} })
+	printLowest(a, []string{"DEV FIELD (F1)", "LIVE", "CANDIDATE", "CHANGE"}, dev.Fields,
+		func(f rollout.FieldChange) float64 { return f.Candidate.F1 - f.Live.F1 },
+		func(f rollout.FieldChange) []any {
+			return []any{f.Live.F1, f.Candidate.F1, change(f.Live.F1, f.Candidate.F1)}
+		})
+}
+
+func (a *app) printShadow(s *rollout.ShadowResults) {
+	a.printHeading("Shadow, against " + s.Live)
+	a.stdout.Line("  %s, with %s.", count(s.Calls, "call"), count(s.Disagreements, "disagreement"))
+	if s.Calls == 0 {
+		return
+	}
+	counts := term.Table{Header: []string{"", "LIVE", "CANDIDATE"}}
+	counts.Add("errors", s.LiveErrors, s.CandidateErrors)
+	counts.Add("invalid results", s.LiveInvalid, s.CandidateInvalid)
+	a.printTable(counts)
+	for i, example := range s.Examples {
+		a.stdout.Line("\n  disagreement %d", i+1)
+		var table term.Table
+		addUnlessEmpty(&table, "  input", excerpt(example.Input))
+		addUnlessEmpty(&table, "  live", excerpt(example.Live))
+		addUnlessEmpty(&table, "  candidate", excerpt(example.Candidate))
+		a.stdout.Table(table)
+	}
+}

@@ -1,0 +1,2 @@
+;; Has one export, which traps.
+(module (func (export "crash") (unreachable)))

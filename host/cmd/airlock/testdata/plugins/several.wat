@@ -1,0 +1,15 @@
+;; Has several exports, and no default. Each acts on its input.
+(module
+  (import "extism:host/env" "input_offset" (func $input (result i64)))
+  (import "extism:host/env" "length" (func $length (param i64) (result i64)))
+  (import "extism:host/env" "output_set" (func $output (param i64 i64)))
+  (import "extism:host/env" "config_get" (func $config (param i64) (result i64)))
+  (import "extism:host/env" "var_get" (func $state (param i64) (result i64)))
+  (import "extism:host/env" "log_warn" (func $log (param i64)))
+  (memory 2)
+  (func (export "config") (local $value i64)
+    (local.set $value (call $config (call $input)))
+    (call $output (local.get $value) (call $length (local.get $value))))
+  (func (export "log") (call $log (call $input)))
+  (func (export "state") (drop (call $state (call $input))))
+  (func (export "spin") (loop (br 0))))
