@@ -1,0 +1,154 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+
+	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/trace"
+)
+
+const maxRedirects = 10
+
+// Call makes the requests of one call. It is not safe for concurrent use.
+type Call struct {
+	client   *Client
+	ctx      context.Context
+	trace    *trace.Trace
+	mode     Mode
+	requests int64
+}
+
+// Do makes a request and follows its redirects. Each hop is checked, counted
+// and recorded as a request of its own.
+func (c *Call) Do(r abi.HTTPRequest) abi.Reply {
+	req, err := parseRequest(r)
+	if err != nil {
+		return c.fail(c.event(r.Method, withoutUserinfo(r.URL)), err)
+	}
+	for redirects := 0; ; redirects++ {
+		e := c.event(req.method, req.url.String())
+		if redirects > maxRedirects {
+			return c.fail(e, fmt.Errorf("over the limit of %d redirects", maxRedirects))
+		}
+		var reply abi.Reply
+		if reply, req = c.hop(e, req); req == nil {
+			return reply
+		}
+	}
+}
+
+// hop returns the reply to a request, or else the request that it redirects to.
+func (c *Call) hop(e abi.Event, req *request) (abi.Reply, *request) {
+	if !c.client.rules.allow(req, req.host) {
+		return c.trace.Deny(e, trace.GrantHTTP, ruleFor(req.host, req.port)), nil
+	}
+	if limit := c.client.quota.Requests; c.requests >= limit {
+		return c.trace.Spent(e, "requests", strconv.FormatInt(limit, 10)), nil
+	}
+	c.requests++
+	switch {
+	case c.mode != Live && !req.onlyReads():
+		return c.capture(e, req), nil
+	case c.mode == Offline:
+		return c.trace.Refuse(e, "this run has no network"), nil
+	}
+	transport, reply := c.route(e, req)
+	if transport == nil {
+		return reply, nil
+	}
+	return c.send(e, req, transport)
+}
+
+// route returns the transport for a request, or else the reply that says why not.
+func (c *Call) route(e abi.Event, req *request) (*http.Transport, abi.Reply) {
+	network := c.client.network
+	if network.proxies(req.host) {
+		return network.proxied(), abi.Reply{}
+	}
+	addrs, err := network.resolve(c.ctx, req.host)
+	if err != nil {
+		return nil, c.fail(e, err)
+	}
+	if reachable := c.client.rules.reachable(req, addrs); len(reachable) > 0 {
+		return network.direct(reachable, req.port), abi.Reply{}
+	}
+	e.Target += fmt.Sprintf(" (its host resolves to %s, a private address that needs a rule too)", addrs[0])
+	return nil, c.trace.Deny(e, trace.GrantHTTP, ruleFor(host{addr: addrs[0]}, req.port))
+}
+
+func (c *Call) send(e abi.Event, req *request, transport *http.Transport) (abi.Reply, *request) {
+	out, err := http.NewRequestWithContext(c.ctx, req.method, req.url.String(), bytes.NewReader(req.body))
+	if err != nil {
+		return c.fail(e, err), nil
+	}
+	out.Header = c.client.headerFor(req)
+	resp, err := transport.RoundTrip(out)
+	if err != nil {
+		return c.fail(e, err), nil
+	}
+	defer resp.Body.Close()
+	if to := location(resp); to != "" {
+		c.record(e, req, resp.StatusCode, 0)
+		return c.redirect(req, resp.StatusCode, to)
+	}
+	reply, err := c.client.read(req, resp)
+	if err != nil {
+		return c.fail(e, err), nil
+	}
+	c.record(e, req, resp.StatusCode, len(reply.Data))
+	return reply, nil
+}
+
+// redirect scrubs the location first, so that it carries no secret onwards.
+func (c *Call) redirect(req *request, status int, location string) (abi.Reply, *request) {
+	location = c.client.Scrub(location)
+	to, err := parseTarget(req.url, location)
+	if err != nil {
+		return c.fail(c.event(req.method, withoutUserinfo(location)), fmt.Errorf("redirected here, but %w", err)), nil
+	}
+	return abi.Reply{}, req.redirected(status, to)
+}
+
+// capture records a request in place of sending it, and answers as a server might.
+func (c *Call) capture(e abi.Event, req *request) abi.Reply {
+	e.Captured, e.Detail = true, fmt.Sprintf("body of %d bytes, sha256 %x", len(req.body), sha256.Sum256(req.body))
+	c.trace.Record(e)
+	reply := abi.Reply{Number: http.StatusOK, Headers: map[string]string{"content-type": "application/json", "content-length": "2"}}
+	if req.method != http.MethodHead {
+		reply.Data = []byte("{}")
+	}
+	return reply
+}
+
+// event scrubs its parts now, since the trace may cut a secret in two.
+func (c *Call) event(method, url string) abi.Event {
+	return abi.Event{Kind: abi.KindHTTP, Op: c.client.Scrub(method), Target: c.client.Scrub(url)}.Clipped()
+}
+
+func (c *Call) record(e abi.Event, req *request, status, received int) {
+	e.Detail = fmt.Sprintf("status %d, sent %d bytes, received %d bytes", status, len(req.body), received)
+	if len(c.client.secretsFor(req)) > 0 && !c.client.mayCarrySecrets(req) {
+		e.Detail += "; the secret was left out: use https, or a rule that starts with http://"
+	}
+	c.trace.Record(e)
+}
+
+// fail records why a request came to nothing, and makes the reply.
+func (c *Call) fail(e abi.Event, err error) abi.Reply {
+	if errors.Is(err, errTooLarge) {
+		return c.trace.Spent(e, "response", abi.Size(c.client.quota.Response))
+	}
+	e.Detail = c.client.Scrub(err.Error())
+	if errors.As(err, new(refusal)) {
+		return c.trace.Refuse(e, e.Detail)
+	}
+	c.trace.Record(e)
+	e = e.Clipped()
+	return abi.Reply{Err: abi.Failf(abi.CodePluginError, "%s %s: %s", e.Op, e.Target, e.Detail)}
+}
