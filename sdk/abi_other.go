@@ -21,4 +21,16 @@ func logLine(message string) { fmt.Fprintln(os.Stderr, message) }
 
 func configValue(string) (string, bool) { return "", false }
 
+func traceStep(name string, value []byte) { fmt.Fprintf(os.Stderr, "%s: %s\n", name, value) }
+
+func getVar(string) []byte { return nil }
+
+func setVar(string, []byte) {}
+
+func httpRequest(Request) Response { return Response{} }
+
+func hostError() (string, bool) {
+	return "denied: state and HTTP denied: there is no host outside WebAssembly", true
+}
+
 func settle() {}

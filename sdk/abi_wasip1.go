@@ -31,18 +31,6 @@ func setOutput(b []byte) { extismOutputSet(store(b), uint64(len(b))) }
 
 func setError(message string) { extismErrorSet(store([]byte(message))) }
 
-func logLine(message string) { extismLogInfo(store([]byte(message))) }
-
-func configValue(key string) (string, bool) {
-	block := extismConfigGet(store([]byte(key)))
-	if block == 0 {
-		return "", false
-	}
-	b := make([]byte, extismLength(block))
-	load(b, block, extismLoadU64, extismLoadU8)
-	return string(b), true
-}
-
 // load fills b from the host, eight bytes a call. The last word overlaps the
 // one before it, which saves up to six calls.
 func load(b []byte, from uint64, word func(uint64) uint64, single func(uint64) uint32) {
@@ -107,9 +95,3 @@ func extismOutputSet(block, size uint64)
 
 //go:wasmimport extism:host/env error_set
 func extismErrorSet(block uint64)
-
-//go:wasmimport extism:host/env config_get
-func extismConfigGet(key uint64) uint64
-
-//go:wasmimport extism:host/env log_info
-func extismLogInfo(block uint64)

@@ -23,11 +23,13 @@ type Case[O, C any] struct {
 
 // An Event is a tool's use of a capability, granted or not.
 type Event struct {
-	Kind   string `json:"kind"`             // such as "log", "file", "http" or "state"
+	Kind   string `json:"kind"`             // such as "log", "step", "file", "http" or "state"
 	Op     string `json:"op,omitempty"`     // a log level, a file operation, an HTTP method
-	Target string `json:"target,omitempty"` // a path, URL or key
+	Target string `json:"target,omitempty"` // a path, URL or key, or the name of a step
 	Detail string `json:"detail,omitempty"`
 	Denied bool   `json:"denied,omitempty"`
+	// Captured marks a write that was held back, because the call was a dry run.
+	Captured bool `json:"captured,omitempty"`
 }
 
 // wireCase keeps apart the parts of a case that different people answer for.

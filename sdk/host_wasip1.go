@@ -1,0 +1,71 @@
+package sdk
+
+import "encoding/json"
+
+func logLine(message string) { extismLogInfo(store([]byte(message))) }
+
+func traceStep(name string, value []byte) { airlockStep(store([]byte(name)), store(value)) }
+
+func configValue(key string) (string, bool) {
+	name := store([]byte(key))
+	value := take(extismConfigGet(name))
+	extismFree(name)
+	return string(value), value != nil
+}
+
+func hostError() (string, bool) { return configValue("airlock:error") }
+
+func getVar(key string) []byte { return take(extismVarGet(store([]byte(key)))) }
+
+func setVar(key string, value []byte) { extismVarSet(store([]byte(key)), store(value)) }
+
+func httpRequest(r Request) Response {
+	head, _ := json.Marshal(struct { // strings always encode
+		URL     string            `json:"url"`
+		Method  string            `json:"method,omitempty"`
+		Headers map[string]string `json:"headers,omitempty"`
+		Catch   bool              `json:"catch"` // tell of a failure, rather than end the call
+	}{r.URL, r.Method, r.Headers, true})
+	response := Response{Body: take(extismHTTPRequest(store(head), store(r.Body)))}
+	response.Status = int(extismHTTPStatusCode())
+	_ = json.Unmarshal(take(extismHTTPHeaders()), &response.Headers) // a host may keep them back
+	return response
+}
+
+// take copies a block out of the host's memory, and frees it. No block is nil.
+func take(block uint64) []byte {
+	if block == 0 {
+		return nil
+	}
+	b := make([]byte, extismLength(block))
+	load(b, block, extismLoadU64, extismLoadU8)
+	extismFree(block)
+	return b
+}
+
+//go:wasmimport extism:host/env free
+func extismFree(block uint64)
+
+//go:wasmimport extism:host/env config_get
+func extismConfigGet(key uint64) uint64
+
+//go:wasmimport extism:host/env log_info
+func extismLogInfo(block uint64)
+
+//go:wasmimport extism:host/env var_get
+func extismVarGet(key uint64) uint64
+
+//go:wasmimport extism:host/env var_set
+func extismVarSet(key, value uint64)
+
+//go:wasmimport extism:host/env http_request
+func extismHTTPRequest(head, body uint64) uint64
+
+//go:wasmimport extism:host/env http_status_code
+func extismHTTPStatusCode() int32
+
+//go:wasmimport extism:host/env http_headers
+func extismHTTPHeaders() uint64
+
+//go:wasmimport airlock:host/v1 step
+func airlockStep(name, value uint64)
