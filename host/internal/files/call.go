@@ -1,0 +1,111 @@
+package files
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/trace"
+)
+
+// Call is the file system as one call of a plugin sees it. It is not safe for
+// concurrent use.
+type Call struct {
+	ctx     context.Context
+	mounts  *Mounts
+	trace   *trace.Trace
+	overlay *overlay // nil in a live call
+	used    Quota
+
+	handles    map[int64]*handle
+	lastHandle int64
+}
+
+// Begin starts a call. In a dry run its changes are kept in memory, for it alone.
+func (m *Mounts) Begin(ctx context.Context, t *trace.Trace, dryRun bool) *Call {
+	c := &Call{ctx: ctx, mounts: m, trace: t}
+	if dryRun {
+		c.overlay = newOverlay(m.quota)
+	}
+	return c
+}
+
+// Do carries out a request or refuses it. The request need not be well formed.
+// Once the context is done, every request fails with EIO.
+func (c *Call) Do(r abi.FileRequest) abi.Reply {
+	reply, err := c.do(r)
+	if err != nil {
+		return c.failure(r, err)
+	}
+	return reply
+}
+
+// End closes the files that are still open, which adds their totals to the trace.
+func (c *Call) End() {
+	for _, number := range slices.Sorted(maps.Keys(c.handles)) {
+		_ = c.close(number) // the plugin is gone: there is nobody to tell
+	}
+}
+
+func (c *Call) do(r abi.FileRequest) (abi.Reply, error) {
+	if err := c.ctx.Err(); err != nil {
+		return abi.Reply{}, err
+	}
+	if err := checkRequest(r); err != nil {
+		return abi.Reply{}, err
+	}
+	if onHandle(r) {
+		return c.doOnHandle(r)
+	}
+	if c.overlay == nil && changes(r) {
+		select {
+		case c.mounts.changing <- struct{}{}:
+			defer func() { <-c.mounts.changing }()
+		case <-c.ctx.Done():
+			return abi.Reply{}, c.ctx.Err()
+		}
+	}
+	return c.doOnPath(r)
+}
+
+func (c *Call) doOnPath(r abi.FileRequest) (reply abi.Reply, err error) {
+	switch r.Op {
+	case abi.FileOpen:
+		reply.Number, reply.Info, err = c.open(r)
+	case abi.FileStat:
+		reply.Info, err = c.stat(r.Path, r.Flags&abi.NoFollow == 0)
+	case abi.FileList:
+		reply.Entries, err = c.list(r.Path)
+	case abi.FileReadlink:
+		reply.Data, err = c.readlink(r.Path)
+	case abi.FileMkdir:
+		err = c.mkdir(r.Path)
+	case abi.FileRemove, abi.FileRemoveDir:
+		err = c.remove(r.Op, r.Path)
+	case abi.FileRename:
+		err = c.rename(r.Path, r.To)
+	case abi.FileLink, abi.FileSymlink:
+		err = errMakesLink
+	default:
+		err = errno(abi.ENOTSUP)
+	}
+	return reply, err
+}
+
+// tree returns the tree that holds a place, for this call.
+func (c *Call) tree(p place) tree {
+	if c.overlay != nil && p.folder.writable {
+		return c.overlay
+	}
+	return disk{}
+}
+
+func event(op abi.FileOp, guest, detail string) abi.Event {
+	return abi.Event{Kind: abi.KindFile, Op: string(op), Target: guest, Detail: detail}
+}
+
+func (c *Call) recordChange(e abi.Event) {
+	e.Captured = c.overlay != nil
+	c.trace.Record(e)
+}
