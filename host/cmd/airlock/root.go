@@ -34,6 +34,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.buildCommand(),
 		a.evalCommand(),
 		a.proposeCommand(),
+		a.serveCommand(),
 		a.statusCommand(),
 		a.showCommand(),
 		a.approveCommand(),

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strconv"
 	"sync"
 	"time"
 
@@ -110,9 +111,9 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func screenBody(w http.ResponseWriter, r *http.Request) bool {
 	if r.ContentLength > host.MaxInput {
 		// Its start has the id, which is worth a moment's wait and no more.
-		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(250 * time.Millisecond))
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(time.Second))
 		head, _ := io.ReadAll(io.LimitReader(r.Body, edge))
-		refuse(w, findID(head, nil), errTooLarge)
+		refuse(w, r, findID(head, nil), errTooLarge)
 		return false
 	}
 	body, err := io.ReadAll(io.LimitReader(r.Body, host.MaxInput+1))
@@ -121,19 +122,29 @@ func screenBody(w http.ResponseWriter, r *http.Request) bool {
 		fault = invalidRequest(err)
 	}
 	if fault != nil {
-		refuse(w, findID(body, body), fault)
+		refuse(w, r, findID(body, body), fault)
 		return false
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	return true
 }
 
-func refuse(w http.ResponseWriter, id []byte, why *jsonrpc.Error) {
-	status := http.StatusBadRequest
+// refuse answers at once. It then discards the body for a little while, because
+// a client that is cut off while it sends may never read the answer.
+func refuse(w http.ResponseWriter, r *http.Request, id []byte, why *jsonrpc.Error) {
+	status, answer := http.StatusBadRequest, refusal(id, why)
 	if why == errTooLarge {
 		status = http.StatusRequestEntityTooLarge
 	}
+	// These fail only when the client has gone.
+	control := http.NewResponseController(w)
+	_ = control.EnableFullDuplex()
 	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(answer)))
+	w.Header().Set("Connection", "close")
 	w.WriteHeader(status)
-	_, _ = w.Write(refusal(id, why)) // a client that has gone needs no answer
+	_, _ = w.Write(answer)
+	_ = control.Flush()
+	_ = control.SetReadDeadline(time.Now().Add(5 * time.Second))
+	_, _ = io.Copy(io.Discard, r.Body)
 }
