@@ -88,6 +88,9 @@ func (c *Call) send(e abi.Event, req *request, transport *http.Transport) (abi.R
 		return c.fail(e, err), nil
 	}
 	out.Header = c.client.headerFor(req)
+	// If a server wrongly answers HEAD with a body, and the connection is kept,
+	// net/http logs that body unscrubbed.
+	out.Close = req.method == http.MethodHead && len(c.client.secretsFor(req)) > 0
 	resp, err := transport.RoundTrip(out)
 	if err != nil {
 		return c.fail(e, err), nil

@@ -68,7 +68,10 @@ func parseRequest(r abi.HTTPRequest) (req *request, err error) {
 	return req, nil
 }
 
-var unsafeInQuery = regexp.MustCompile(`[^!-~]+`)
+var (
+	unsafeInPath  = regexp.MustCompile(`[^\w.~!$&'()*+,;=:@\[\]%/-]+`)
+	unsafeInQuery = regexp.MustCompile(`[^!-~]+`)
+)
 
 // parseTarget reads a URL, which may be relative if there is a base.
 func parseTarget(base *url.URL, text string) (t target, err error) {
@@ -79,6 +82,8 @@ func parseTarget(base *url.URL, text string) (t target, err error) {
 	if err != nil {
 		return target{}, fmt.Errorf("the URL is not valid: %w", errors.Unwrap(err))
 	}
+	// Left to itself, package url would escape the path anew, and turn %2F into /.
+	u.RawPath = unsafeInPath.ReplaceAllStringFunc(u.RawPath, url.PathEscape)
 	if base != nil {
 		u = base.ResolveReference(u)
 	}

@@ -98,6 +98,9 @@ func cutPath(text string) (authority, path string) {
 
 // parseSite reads HOST[:PORT|:*]. The scheme may be empty.
 func parseSite(text, scheme string) (s site, err error) {
+	if strings.Contains(text, "@") {
+		return site{}, errUserinfo
+	}
 	name, port, hasPort := cutPort(text)
 	if strings.Contains(port, "/") { // the colon belongs to an IPv6 range
 		name, hasPort = text, false
@@ -126,8 +129,6 @@ func parseHosts(text string) (site, error) {
 		return site{}, errors.New("it has no host")
 	case text == "*":
 		return site{name: text}, nil
-	case strings.Contains(text, "@"):
-		return site{}, errUserinfo
 	case strings.Contains(name, "*"):
 		return site{}, errors.New("* in a host must stand alone, or first and before a dot")
 	case strings.Contains(text, "/"):
