@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/airlock/airlock/host/internal/contract"
-	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive,staticcheck // its steps read as a language
+	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive // its steps read as a language
 )
 
 func TestToolErrors(t *testing.T) {

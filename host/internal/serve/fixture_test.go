@@ -14,7 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive,staticcheck // its steps read as a language
+	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive // its steps read as a language
 )
 
 func TestMain(m *testing.M) { Main(m) }
@@ -86,10 +86,9 @@ func (f *fixture) overTCP() *fixture {
 }
 
 // overPipes serves HTTP in memory, as a bubble needs.
-func (f *fixture) overPipes() *fixture {
+func (f *fixture) overPipes() {
 	l := &pipeListener{conns: make(chan net.Conn), closed: newLatch()}
 	f.serveHTTP(l, &http.Transport{DialContext: l.dial})
-	return f
 }
 
 type pipeListener struct {

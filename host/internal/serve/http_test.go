@@ -13,7 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/airlock/airlock/host"
-	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive,staticcheck // its steps read as a language
+	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive // its steps read as a language
 )
 
 func TestLoopbackAddress(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/airlock/airlock/host"
-	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive,staticcheck // its steps read as a language
+	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive // its steps read as a language
 )
 
 const (

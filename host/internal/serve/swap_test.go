@@ -15,7 +15,7 @@ import (
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/rollout"
-	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive,staticcheck // its steps read as a language
+	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive // its steps read as a language
 )
 
 // slowToLoad shows, on the fake clock, whether a swap had to load its version.

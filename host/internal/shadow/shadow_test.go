@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/airlock/airlock/host/internal/gate"
-	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive,staticcheck // its steps read as a language
+	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive // its steps read as a language
 	"github.com/airlock/airlock/host/internal/store"
 	"github.com/airlock/airlock/host/internal/tool"
 )
