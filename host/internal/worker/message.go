@@ -1,0 +1,135 @@
+package worker
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/confine"
+	"github.com/airlock/airlock/host/internal/engine"
+)
+
+// wireVersion must rise with any change to the messages, since a worker may be
+// a program of another release.
+const wireVersion = 1
+
+// kind says what a message is. With the parent's on the left, they go:
+//
+//	confine, or probe  ->  walls
+//	load               ->  compiled (unless that fails), loaded
+//	run                ->  for each of its calls: any notes and asks, then a result
+//	reply              <-  ask
+//	cancel             ->  the results that the run still owes, at once
+type kind uint8
+
+const (
+	kindConfine kind = iota + 1
+	kindProbe
+	kindWalls
+	kindLoad
+	kindCompiled
+	kindLoaded
+	kindRun
+	kindNote
+	kindAsk
+	kindReply
+	kindResult
+	kindCancel
+)
+
+// message is what crosses between a parent and its worker. Its kind decides
+// which fields it has: see walk.
+type message struct {
+	kind kind
+	job  uint64 // the run that it belongs to
+
+	path    string
+	walls   []confine.Wall
+	module  []byte
+	spec    engine.Spec
+	exports []string
+	calls   []engine.Request
+	note    abi.Event
+	request abi.Request
+	reply   abi.Reply
+
+	output       []byte
+	failure      *abi.Failure
+	fuel, memory int64
+	elapsed      time.Duration
+}
+
+func (m *message) walk(c *codec) {
+	number(c, &m.job)
+	switch m.kind {
+	case kindConfine, kindProbe:
+		text(c, &m.path)
+	case kindWalls:
+		list(c, &m.walls, maxWalls, (*codec).wall)
+	case kindLoad:
+		c.spec(&m.spec)
+		c.bytes(&m.module)
+	case kindLoaded:
+		optional(c, &m.failure, (*codec).failure)
+		list(c, &m.exports, maxExports, text)
+	case kindRun:
+		list(c, &m.calls, unbounded, (*codec).call)
+	case kindNote:
+		c.event(&m.note)
+	case kindAsk:
+		c.request(&m.request)
+	case kindReply:
+		c.reply(&m.reply)
+	case kindResult:
+		optional(c, &m.failure, (*codec).failure)
+		number(c, &m.fuel)
+		number(c, &m.memory)
+		number(c, &m.elapsed)
+		c.bytes(&m.output)
+	}
+}
+
+// A frame is a message's kind, the size of its body in 8 bytes, and the body.
+const headerSize = 9
+
+// appendTo adds the message's frame to buf.
+func (m *message) appendTo(buf []byte) []byte {
+	start := len(buf)
+	c := codec{buf: append(buf, make([]byte, headerSize)...)}
+	m.walk(&c)
+	c.buf[start] = byte(m.kind)
+	binary.LittleEndian.PutUint64(c.buf[start+1:], uint64(len(c.buf)-start-headerSize))
+	return c.buf
+}
+
+// bounds are the kinds of message that a reader accepts, each with the size of
+// its largest body.
+type bounds map[kind]int64
+
+// readMessage reads a frame, and checks its size before it makes room for it.
+// The error is a violation, unless the stream has ended.
+func readMessage(r io.Reader, accepted bounds) (*message, error) {
+	var header [headerSize]byte
+	if _, err := io.ReadFull(r, header[:]); err != nil {
+		return nil, err
+	}
+	m := &message{kind: kind(header[0])}
+	size := binary.LittleEndian.Uint64(header[1:])
+	limit, ok := accepted[m.kind]
+	if !ok {
+		return nil, violation(fmt.Sprintf("an unexpected message of kind %d", m.kind))
+	}
+	if size > uint64(limit) {
+		return nil, violation(fmt.Sprintf("a message of %d bytes, where the limit is %d", size, limit))
+	}
+	c := codec{buf: make([]byte, size), reading: true}
+	if _, err := io.ReadFull(r, c.buf); err != nil {
+		return nil, err
+	}
+	if m.walk(&c); c.failed || len(c.buf) > 0 {
+		return nil, violation("a malformed message")
+	}
+	return m, nil
+}

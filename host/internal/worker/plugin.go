@@ -1,0 +1,176 @@
+// Package worker runs a plugin in a process of its own, behind the walls of
+// package confine. It holds both sides: Load for the parent, and Serve for the
+// worker.
+//
+// The worker meters, compiles and runs the module, and does no I/O: each request
+// of a call crosses to the parent's World. The parent believes nothing that it
+// can check, and kills a worker that breaks the protocol, passes its caps or
+// stops answering.
+//
+// Package go-plugin starts the worker, checks its version and reaps it. Calls
+// travel as frames on the worker's standard input and output.
+package worker
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/cache"
+	"github.com/airlock/airlock/host/internal/engine"
+)
+
+// Options say how to run a worker.
+type Options struct {
+	// Command is a program that calls Serve. Empty means this one.
+	Command string
+	// Name is what ps and messages call the plugin.
+	Name string
+	// Cache is the only folder that the worker can use. The worker may write
+	// anything there, so nothing else must read it.
+	Cache cache.Entry
+	// Strict makes a missing wall an error.
+	Strict bool
+	// Warn is told of each missing wall. Nil means the standard logger.
+	Warn func(string)
+}
+
+// Plugin is a module that a worker has loaded. It is safe for concurrent use.
+type Plugin struct {
+	exports []string
+	keeper  *keeper
+	// turns is shared by calls, but for one that is tried again: that takes all.
+	turns *semaphore.Weighted
+}
+
+var _ engine.Runner = (*Plugin)(nil)
+
+const allTurns = math.MaxInt32
+
+// Load starts a worker, which compiles the module and runs its initialiser. If
+// the module is at fault, the error is an *abi.Failure.
+func Load(ctx context.Context, module []byte, spec engine.Spec, opts Options) (*Plugin, error) {
+	opts.Name = cmp.Or(opts.Name, "plugin")
+	if opts.Cache != "" {
+		dir, err := filepath.Abs(string(opts.Cache))
+		if err != nil {
+			return nil, err
+		}
+		opts.Cache = cache.Entry(dir)
+	}
+	r := &recipe{module: bytes.Clone(module), spec: spec, opts: opts, warned: map[string]bool{}}
+	first, err := r.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Plugin{exports: first.exports, keeper: newKeeper(r, first), turns: semaphore.NewWeighted(allTurns)}, nil
+}
+
+// Exports lists the functions that Call can run, sorted.
+func (p *Plugin) Exports() []string { return slices.Clone(p.exports) }
+
+// Close ends the worker. It must not be called while a call is in flight.
+func (p *Plugin) Close() { p.keeper.close() }
+
+// Call runs an export. The world is used only on the caller's goroutine, and
+// must itself end a request that outlasts its TimeLeft.
+//
+// If the worker dies, the call is tried again on a new one, with its whole
+// timeout. That needs a world that has had no request yet, or whose method
+// Restart() bool forgets all that the call has done and returns true.
+func (p *Plugin) Call(ctx context.Context, r engine.Request, world abi.World) abi.Outcome {
+	return p.Batch(ctx, []engine.Request{r}, []abi.World{world})[0]
+}
+
+// Batch is Call for each request in turn, with the world at the same index, but
+// with no round trip between them. Each has its own timeout.
+func (p *Plugin) Batch(ctx context.Context, requests []engine.Request, worlds []abi.World) []abi.Outcome {
+	b := &batch{requests: requests, worlds: worlds, outcomes: make([]abi.Outcome, 0, len(requests))}
+	var err error
+	for len(b.pending()) > 0 {
+		if err == nil {
+			err = p.advance(ctx, b)
+		} else {
+			b.settle(abi.Outcome{Err: err})
+		}
+	}
+	return b.outcomes
+}
+
+// advance gives a worker the next part of the batch. An error ends all of it.
+//
+// A call whose worker has died runs alone from then on. If it was to blame it
+// takes no other call with it again, and if not, no other takes it.
+func (p *Plugin) advance(ctx context.Context, b *batch) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	turns, count := int64(1), fitting(b.pending())
+	if b.deaths > 0 {
+		turns, count = allTurns, 1
+	}
+	if err := p.turns.Acquire(ctx, turns); err != nil {
+		return err
+	}
+	defer p.turns.Release(turns)
+	worker, err := p.keeper.worker(ctx)
+	if err != nil {
+		return err
+	}
+	if err := worker.run(ctx, b, count); !errors.Is(err, errDied) {
+		return err
+	}
+	<-worker.gone
+	b.survive(worker.death())
+	return nil
+}
+
+// fitting is how many of the calls to send at once, which bounds the memory that
+// their inputs take in both processes.
+func fitting(calls []engine.Request) int {
+	const maxCalls, maxSize = 1024, 16 * mib
+	size := 0
+	for i, call := range calls {
+		if size += len(call.Input); i == maxCalls || i > 0 && size > maxSize {
+			return i
+		}
+	}
+	return len(calls)
+}
+
+// maxDeaths is how many workers may die under one call.
+const maxDeaths = 3
+
+// survive readies the current call to be tried again, or fails it.
+func (b *batch) survive(cause error) {
+	failure := died(cause)
+	switch b.deaths++; {
+	case b.deaths == maxDeaths:
+		b.settle(abi.Outcome{Err: abi.Failf(failure.Code, "%s (on each of %d tries)", failure.Message, maxDeaths)})
+	case b.touched && !restart(b.world()):
+		b.settle(abi.Outcome{Err: abi.Failf(failure.Code, "%s (the call had begun its I/O, so it was not tried again)", failure.Message)})
+	default:
+		b.touched = false
+	}
+}
+
+func restart(world abi.World) bool {
+	w, ok := world.(interface{ Restart() bool })
+	return ok && w.Restart()
+}
+
+// died is the failure of guest code whose worker ended.
+func died(cause error) *abi.Failure {
+	code := abi.CodeTrap
+	if _, ok := errors.AsType[overCap](cause); ok {
+		code = abi.CodeMemory
+	}
+	return abi.Failf(code, "its worker died: %v", cause)
+}
