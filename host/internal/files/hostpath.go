@@ -44,7 +44,7 @@ func locate(p string) (hostPath, error) {
 }
 
 func (h *hostPath) follow(p string) string {
-	trimmed := strings.TrimRight(p, "/"+separator)
+	trimmed := strings.TrimRight(filepath.FromSlash(p), separator)
 	if len(trimmed) <= len(filepath.VolumeName(p)) {
 		return filepath.Clean(p)
 	}

@@ -37,9 +37,8 @@ func (c *Call) list(guest string) ([]abi.FileInfo, error) {
 		entries = slices.DeleteFunc(entries, func(e abi.FileInfo) bool { return e.Name == name })
 		entries = append(entries, abi.FileInfo{Name: name, Type: abi.TypeDir})
 	}
-	slices.SortFunc(entries, func(a, b abi.FileInfo) int { return strings.Compare(a.Name, b.Name) })
 	c.trace.Record(event(abi.FileList, guest, count(int64(len(entries)), "name")))
-	return entries, nil
+	return slices.SortedFunc(slices.Values(entries), func(a, b abi.FileInfo) int { return strings.Compare(a.Name, b.Name) }), nil
 }
 
 // readlink tells only of links that stay inside, and in the guest's terms.
