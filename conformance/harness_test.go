@@ -24,21 +24,27 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	os.Setenv("AIRLOCK_CACHE", filepath.Join(scratch, "cache"))
+	os.Setenv("PATH", scratch+string(os.PathListSeparator)+os.Getenv("PATH")) // for airlock-wasmtime
 	code := m.Run()
 	os.RemoveAll(scratch)
 	os.Exit(code)
 }
 
 var buildCommands = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", "-o", scratch, "../host/cmd/...").CombinedOutput()
+	return exec.Command("go", "build", "-o", scratch, "../host/cmd/airlock", "../host/cmd/airlock-wasmtime").CombinedOutput()
 })
 
-// airlock prepares a run of the real command.
-func airlock(t testing.TB, args ...string) *exec.Cmd {
+func needCommands(t testing.TB) {
 	t.Helper()
 	if out, err := buildCommands(); err != nil {
 		t.Fatalf("building the commands: %v\n%s", err, out)
 	}
+}
+
+// airlock prepares a run of the real command.
+func airlock(t testing.TB, args ...string) *exec.Cmd {
+	t.Helper()
+	needCommands(t)
 	return exec.Command(filepath.Join(scratch, "airlock"), args...)
 }
 
@@ -89,9 +95,17 @@ func wat(t testing.TB, text string) []byte {
 }
 
 // mode is a way to run plugins. Every suite runs in each.
-type mode struct{ name string }
+type mode struct {
+	name      string
+	engine    host.Engine
+	isolation host.Isolation
+}
 
-var modes = []mode{{"wazero"}}
+var modes = []mode{
+	{"wazero", host.Wazero, host.Inline},
+	{"worker", host.Wazero, host.Process},
+	{"wasmtime", host.Wasmtime, host.Process},
+}
 
 func eachMode(t *testing.T, test func(*testing.T, mode)) {
 	for _, m := range modes {
@@ -101,7 +115,9 @@ func eachMode(t *testing.T, test func(*testing.T, mode)) {
 
 func (m mode) tryLoad(t testing.TB, module []byte, spec host.Spec) (*host.Plugin, error) {
 	t.Helper()
-	h, err := host.New(&host.Options{CacheDir: os.Getenv("AIRLOCK_CACHE")})
+	needCommands(t)
+	spec.Engine, spec.Isolation = m.engine, m.isolation
+	h, err := host.New(&host.Options{CacheDir: os.Getenv("AIRLOCK_CACHE"), Warn: func(message string) { t.Log(message) }})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,19 +1,24 @@
 // Package host runs WebAssembly plugins that nobody has vouched for.
 //
-// A plugin speaks Extism's ABI and WASI preview 1. It can touch nothing outside
-// its own memory, is stopped at its limits, and starts every call from the
-// state that its initialiser left.
+// A plugin speaks Extism's ABI and WASI preview 1. It can reach only what it was
+// granted, is stopped at its limits, and starts every call from the state that
+// its initialiser left.
+//
+// For a plugin with [Process] isolation, the program starts a copy of itself as
+// the worker. This package takes that copy over during initialisation, before
+// main; the init functions of some other packages will have run by then.
 package host
 
 import (
-	"context"
+	"cmp"
+	"crypto/x509"
 	"errors"
-	"fmt"
+	"log/slog"
+	"net/url"
+	"slices"
 	"sync"
 
-	"github.com/airlock/airlock/host/internal/abi"
-	"github.com/airlock/airlock/host/internal/cache"
-	"github.com/airlock/airlock/host/internal/engine"
+	"golang.org/x/sync/semaphore"
 )
 
 // ErrClosed is the error of using a Host or Plugin after its Close.
@@ -24,11 +29,29 @@ type Options struct {
 	// CacheDir keeps compiled code between processes, up to 2 GiB. Empty keeps
 	// none. Whoever can write to it can run code in this process.
 	CacheDir string
+	// Memory caps the calls in flight of all plugins together, in workers too.
+	// Each counts for its whole Limits.Memory, and waits until that is free; its
+	// timeout starts after the wait. Zero means 4 GiB.
+	Memory int64
+	// Protected lists files and folders that no mount may hold or lie in.
+	// CacheDir is always among them.
+	Protected []string
+	// Proxy carries all HTTP. Nil means none: the environment's is never used.
+	Proxy *url.URL
+	// RootCAs are the authorities that HTTPS trusts. Nil means the system's.
+	RootCAs *x509.CertPool
+	// Strict refuses to use a worker that lacks one of its walls.
+	Strict bool
+	// Warn hears of each missing wall once, unless Strict is set. Nil means
+	// slog.Warn.
+	Warn func(message string)
 }
 
 // Host loads plugins. It is safe for concurrent use.
 type Host struct {
-	cache cache.Cache
+	opts   Options
+	memory *semaphore.Weighted
+	warned sync.Map
 
 	mu      sync.Mutex
 	plugins map[*Plugin]bool // nil once closed
@@ -36,60 +59,43 @@ type Host struct {
 
 // New makes a Host. The options may be nil.
 func New(opts *Options) (*Host, error) {
-	if opts == nil {
-		opts = &Options{}
+	h := &Host{opts: *cmp.Or(opts, &Options{}), plugins: map[*Plugin]bool{}}
+	if h.opts.Memory = cmp.Or(h.opts.Memory, 4<<30); h.opts.Memory < 0 {
+		return nil, errors.New("the memory of a host cannot be negative")
 	}
-	return &Host{cache: cache.Cache(opts.CacheDir), plugins: map[*Plugin]bool{}}, nil
+	h.memory = semaphore.NewWeighted(h.opts.Memory)
+	return h, nil
 }
 
-// Spec says what a plugin may do. The zero value grants nothing, and has the
-// default limits.
-type Spec struct {
-	// Name is what messages call the plugin.
-	Name   string
-	Limits Limits
-	// Config holds values that the plugin can read. It is no place for secrets.
-	Config map[string]string
-	// Snapshot starts every call from the snapshot, even if the initialiser drew
-	// random numbers or read the date, which all calls will then share. Without
-	// it, such a module is initialised anew for each call that has no Seed.
-	Snapshot bool
+func (h *Host) protected() []string {
+	if h.opts.CacheDir == "" {
+		return h.opts.Protected
+	}
+	return append(slices.Clip(h.opts.Protected), h.opts.CacheDir)
 }
 
-// Load compiles a module, runs its initialiser and takes the snapshot. The spec
-// may be nil. If the module is at fault, the error is an *Error.
-func (h *Host) Load(ctx context.Context, module []byte, spec *Spec) (*Plugin, error) {
-	if spec == nil {
-		spec = &Spec{}
+func (h *Host) warn(message string) {
+	if _, again := h.warned.LoadOrStore(message, true); again {
+		return
 	}
-	if len(module) > MaxModule {
-		return nil, &Error{CodeInvalidModule, fmt.Sprintf("the module has %d bytes: the limit is %s", len(module), abi.Size(MaxModule))}
+	if h.opts.Warn == nil {
+		slog.Warn(message)
+	} else {
+		h.opts.Warn(message)
 	}
-	limits, err := spec.Limits.resolve()
-	if err != nil {
-		return nil, err
-	}
-	entry := h.cache.Entry("inline", module)
-	metered, err := entry.Meter(module)
-	if err != nil {
-		return nil, public(engine.Invalid(err))
-	}
-	runner, err := engine.Load(ctx, engine.Wazero{CacheDir: entry.Path("wazero")}, metered,
-		engine.Spec{Setup: abi.Setup{Limits: limits, Config: spec.Config}, ForceSnapshot: spec.Snapshot})
-	if err != nil {
-		return nil, public(err)
-	}
-	return h.adopt(&Plugin{host: h, runner: runner})
 }
 
+// adopt makes p the Host's to close, or closes it if the Host is closed.
 func (h *Host) adopt(p *Plugin) (*Plugin, error) {
 	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.plugins == nil {
-		p.runner.Close()
-		return nil, ErrClosed
+	open := h.plugins != nil
+	if open {
+		h.plugins[p] = true
 	}
-	h.plugins[p] = true
+	h.mu.Unlock()
+	if !open {
+		return nil, errors.Join(ErrClosed, p.Close())
+	}
 	return p, nil
 }
 

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"time"
-
-	"github.com/airlock/airlock/host/internal/abi"
 )
 
 // Sizes past which input is refused before any work is done on it.
@@ -30,20 +28,39 @@ type Limits struct {
 	// Fuel is about one unit an instruction, the same on every machine. Zero
 	// leaves only the timeout. An initialiser may always use 500 million.
 	Fuel int64
+
+	// The rest are quotas on capabilities. A call that passes one ends with
+	// CodeBudget.
+
+	// Requests counts HTTP requests, redirects included. Zero means 100.
+	Requests int64
+	// Response is the size of an HTTP body, decompressed. Zero means 8 MiB.
+	Response int64
+	// Write is the bytes written to files. Zero means 64 MiB.
+	Write int64
+	// Files counts the files and folders created. Zero means 1,000.
+	Files int64
+	// State is the size of all keys and values, as kept. Zero means 1 MiB.
+	State int64
 }
 
 // maxMemory is one page short of all that 32 bits can address.
 const maxMemory = 4<<30 - 64<<10
 
 // resolve checks the limits and fills in the defaults.
-func (l Limits) resolve() (abi.Limits, error) {
-	if l.Timeout < 0 || l.Memory < 0 || l.Output < 0 || l.Fuel < 0 {
-		return abi.Limits{}, fmt.Errorf("a limit is negative: %+v", l)
+func (l Limits) resolve() (Limits, error) {
+	if min(int64(l.Timeout), l.Memory, l.Output, l.Fuel, l.Requests, l.Response, l.Write, l.Files, l.State) < 0 {
+		return l, fmt.Errorf("a limit is negative: %+v", l)
 	}
-	return abi.Limits{
-		Timeout: cmp.Or(l.Timeout, 10*time.Second),
-		Memory:  min(cmp.Or(l.Memory, 256<<20), maxMemory),
-		Output:  cmp.Or(l.Output, 4<<20),
-		Fuel:    l.Fuel,
+	return Limits{
+		Timeout:  cmp.Or(l.Timeout, 10*time.Second),
+		Memory:   min(cmp.Or(l.Memory, 256<<20), maxMemory),
+		Output:   cmp.Or(l.Output, 4<<20),
+		Fuel:     l.Fuel,
+		Requests: cmp.Or(l.Requests, 100),
+		Response: cmp.Or(l.Response, 8<<20),
+		Write:    cmp.Or(l.Write, 64<<20),
+		Files:    cmp.Or(l.Files, 1000),
+		State:    cmp.Or(l.State, 1<<20),
 	}, nil
 }

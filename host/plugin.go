@@ -1,14 +1,15 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
-	"time"
 
 	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/capability"
 	"github.com/airlock/airlock/host/internal/engine"
+	"github.com/airlock/airlock/host/internal/web"
 )
 
 // Plugin is a loaded module. It is safe for concurrent use: each call in flight
@@ -16,6 +17,8 @@ import (
 type Plugin struct {
 	host   *Host
 	runner engine.Runner
+	policy *capability.Policy
+	memory int64 // its limit
 
 	mu     sync.RWMutex // calls share it
 	closed bool
@@ -23,35 +26,73 @@ type Plugin struct {
 
 // CallOptions change how one call runs. The zero value is a live call.
 type CallOptions struct {
-	// DryRun makes the call leave no mark. The plugin cannot tell.
+	// DryRun makes the call leave no mark. Its writes to files and state go to an
+	// overlay that only it sees, and HTTP other than GET and HEAD is recorded and
+	// answered with a bare 200, not sent.
 	DryRun bool
+	// Offline is DryRun with GET and HEAD denied too.
+	Offline bool
 	// Seed, unless it is zero, decides the plugin's clock and random numbers, so
 	// that its result and fuel repeat.
 	Seed uint64
+	// Check, if set, sees the output before the call's state is saved. An error
+	// from it becomes the call's, and then no state is saved.
+	Check func(output []byte) error
+}
+
+func (o *CallOptions) mode() capability.Mode {
+	switch {
+	case o.Offline:
+		return web.Offline
+	case o.DryRun:
+		return web.DryRun
+	}
+	return web.Live
 }
 
 // Call runs an export on the input. The options may be nil. If the plugin is at
 // fault, the error is an *Error.
 func (p *Plugin) Call(ctx context.Context, export string, input []byte, opts *CallOptions) (Result, error) {
-	if opts == nil {
-		opts = &CallOptions{}
+	opts = cmp.Or(opts, &CallOptions{})
+	if err := p.enter(ctx); err != nil {
+		return Result{}, err
 	}
+	defer p.leave()
+	session := p.policy.Begin(ctx, opts.mode())
+	return finish(session, p.runner.Call(ctx, engine.Request{Export: export, Input: input, Seed: opts.Seed}, session), opts)
+}
+
+// enter waits for the memory of one call.
+func (p *Plugin) enter(ctx context.Context) error {
 	p.mu.RLock()
-	defer p.mu.RUnlock()
-	if p.closed {
-		return Result{}, ErrClosed
+	err := ErrClosed
+	if !p.closed {
+		err = p.host.memory.Acquire(ctx, p.memory)
 	}
-	start := time.Now()
-	var session capability.Session
-	out := p.runner.Call(ctx, engine.Request{Export: export, Input: input, Seed: opts.Seed}, &session)
-	if failure, ok := errors.AsType[*abi.Failure](out.Err); ok {
-		out.Err = session.Explain(failure)
+	if err != nil {
+		p.mu.RUnlock()
 	}
-	result := Result{Output: out.Output, Fuel: out.Fuel, Memory: out.Memory, Elapsed: time.Since(start)}
-	for _, event := range session.Events {
+	return err
+}
+
+func (p *Plugin) leave() {
+	p.host.memory.Release(p.memory)
+	p.mu.RUnlock()
+}
+
+func finish(session *capability.Session, out abi.Outcome, opts *CallOptions) (Result, error) {
+	if out.Err == nil && opts.Check != nil {
+		out.Err = opts.Check(out.Output)
+	}
+	events, err := session.End(out.Err)
+	result := Result{Fuel: out.Fuel, Memory: out.Memory, Elapsed: out.Elapsed}
+	if err == nil {
+		result.Output = out.Output
+	}
+	for _, event := range events {
 		result.Trace = append(result.Trace, Event(event))
 	}
-	return result, public(out.Err)
+	return result, public(err)
 }
 
 // Exports lists the functions that Call can run, sorted.
@@ -61,14 +102,15 @@ func (p *Plugin) Exports() []string { return p.runner.Exports() }
 func (p *Plugin) Close() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !p.closed {
-		p.closed = true
-		p.runner.Close()
-		p.host.mu.Lock()
-		delete(p.host.plugins, p)
-		p.host.mu.Unlock()
+	if p.closed {
+		return nil
 	}
-	return nil
+	p.closed = true
+	p.runner.Close()
+	p.host.mu.Lock()
+	delete(p.host.plugins, p)
+	p.host.mu.Unlock()
+	return p.policy.Close()
 }
 
 // public turns a plugin's failure into an *Error.

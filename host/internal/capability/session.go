@@ -1,14 +1,125 @@
-// Package capability decides what a call may do outside its sandbox, and
-// records what it asked for.
 package capability
 
 import (
+	"context"
+	"errors"
+
 	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/files"
 	"github.com/airlock/airlock/host/internal/trace"
+	"github.com/airlock/airlock/host/internal/web"
 )
 
-// Session is the abi.World of one call. It grants nothing.
-type Session struct{ trace.Trace }
+// Session is the abi.World of one call. Its parts start on first use, so a call
+// that does no I/O pays for none.
+type Session struct {
+	policy *Policy
+	mode   Mode
+	ctx    context.Context // the caller's
+	before *Session        // in its batch
+	attempt
+}
+
+// attempt is what a Session forgets when its call starts over.
+type attempt struct {
+	trace.Trace
+	timed  context.Context // ends at the call's deadline
+	cancel context.CancelFunc
+	files  *files.Call
+	web    *web.Call
+	state  *stateCall
+	funcs  int   // calls made
+	fault  error // of the host, not the plugin
+}
+
+// Begin starts a call. Its End must follow.
+func (p *Policy) Begin(ctx context.Context, mode Mode) *Session {
+	return &Session{policy: p, mode: mode, ctx: ctx, attempt: attempt{Trace: trace.Trace{Hint: p.Hint}}}
+}
+
+// After makes this the dry run that follows another in a batch. A batch ends its
+// sessions together, and their overlays must not pile up until then.
+func (s *Session) After(before *Session) *Session {
+	s.before = before
+	return s
+}
+
+func (s *Session) dryRun() bool { return s.mode != web.Live }
 
 // Do implements abi.World.
-func (s *Session) Do(r abi.Request) abi.Reply { return s.Refuse(r.Event(), "nothing is granted") }
+func (s *Session) Do(r abi.Request) abi.Reply {
+	if s.timed == nil {
+		for ; s.before != nil; s.before = s.before.before {
+			s.before.release()
+		}
+		s.timed, s.cancel = context.WithTimeout(s.ctx, min(r.TimeLeft, s.policy.Timeout))
+	}
+	switch {
+	case r.File != nil:
+		if s.files == nil {
+			s.files = s.policy.Files.Begin(s.timed, &s.Trace, s.dryRun())
+		}
+		return s.files.Do(*r.File)
+	case r.HTTP != nil:
+		if s.web == nil {
+			s.web = s.policy.Web.Begin(s.timed, &s.Trace, s.mode)
+		}
+		return s.web.Do(*r.HTTP)
+	case r.State != nil:
+		return s.doState(r)
+	case r.Func != nil:
+		return s.doFunc(*r.Func)
+	}
+	return abi.Reply{Stop: abi.Failf(abi.CodeTrap, "it made an empty request")}
+}
+
+// fail ends the call for a reason that is not the plugin's. If that is only
+// that time is up, package abi says so instead.
+func (s *Session) fail(err error) abi.Reply {
+	if s.timed.Err() == nil {
+		s.fault = err
+	}
+	return abi.Reply{Stop: abi.Failf(abi.CodeTimeout, "time ran out: %v", err)}
+}
+
+// Restart forgets all that the call has done, and reports whether it could: a
+// dry run has done nothing that lasts. A worker uses it to retry after a crash.
+func (s *Session) Restart() bool {
+	if s.dryRun() {
+		s.release()
+		s.attempt = attempt{Trace: trace.Trace{Hint: s.policy.Hint}}
+	}
+	return s.dryRun()
+}
+
+// End finishes a call that ended with err, and commits its state if that is
+// nil. It returns the trace and the error to report, with no secret in either.
+func (s *Session) End(err error) ([]abi.Event, error) {
+	if failure, ok := errors.AsType[*abi.Failure](err); s.fault != nil {
+		err = s.fault
+	} else if ok {
+		failure = s.Explain(failure)
+		err = &abi.Failure{Code: failure.Code, Message: s.policy.Web.Scrub(failure.Message)}
+	} else if err == nil {
+		err = s.commitState()
+	}
+	s.release()
+	for i := range s.Events {
+		e := &s.Events[i]
+		e.Target, e.Detail = s.policy.Web.Scrub(e.Target), s.policy.Web.Scrub(e.Detail)
+	}
+	return s.Events, err
+}
+
+func (s *Session) release() {
+	if s.files != nil {
+		s.files.End()
+	}
+	if s.state != nil && s.state.unlock != nil {
+		s.state.unlock()
+	}
+	if s.cancel != nil {
+		s.cancel()
+	}
+	s.files, s.state = nil, nil
+}

@@ -1,0 +1,45 @@
+package host
+
+import (
+	"context"
+
+	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/capability"
+	"github.com/airlock/airlock/host/internal/engine"
+	"github.com/airlock/airlock/host/internal/web"
+	"github.com/airlock/airlock/host/internal/worker"
+)
+
+// BatchCall is one call of a batch.
+type BatchCall struct {
+	Input   []byte
+	Options CallOptions
+	// Batch sets these to what Call would return.
+	Result Result
+	Err    error
+}
+
+// Batch makes the calls one after another, each under its own limits. If all are
+// dry runs, a worker gets them in one message, which saves a round trip each.
+func (p *Plugin) Batch(ctx context.Context, export string, calls []BatchCall) {
+	w, together := p.runner.(*worker.Plugin)
+	for i := range calls {
+		together = together && calls[i].Options.mode() != web.Live // a live call must end before the next begins
+	}
+	if !together || p.enter(ctx) != nil {
+		for i, c := range calls {
+			calls[i].Result, calls[i].Err = p.Call(ctx, export, c.Input, &c.Options)
+		}
+		return
+	}
+	defer p.leave()
+	requests, worlds := make([]engine.Request, len(calls)), make([]abi.World, len(calls))
+	var previous *capability.Session
+	for i, c := range calls {
+		previous = p.policy.Begin(ctx, c.Options.mode()).After(previous)
+		requests[i], worlds[i] = engine.Request{Export: export, Input: c.Input, Seed: c.Options.Seed}, previous
+	}
+	for i, out := range w.Batch(ctx, requests, worlds) {
+		calls[i].Result, calls[i].Err = finish(worlds[i].(*capability.Session), out, &calls[i].Options)
+	}
+}
