@@ -98,7 +98,7 @@ func (c *child) failedStart(path string, err error) error {
 	if c.cmd.Process == nil {
 		return fmt.Errorf("start the worker %s: %s", path, reason)
 	}
-	return fmt.Errorf("%s is no worker of this version of Airlock, or could not start: %.200q (%w)", path, reason, c.death())
+	return fmt.Errorf("the worker %s failed its handshake: %.200q (%w): check that it runs, and is of the same release as airlock", path, reason, c.death())
 }
 
 // errStopped is the cause when this side had no quarrel with the process.

@@ -109,7 +109,7 @@ func TestOverrun(t *testing.T) {
 
 func TestFaultsWhileLoading(t *testing.T) {
 	for _, c := range []struct{ name, code, words string }{
-		{"compile:hog", abi.CodeInvalidModule, "too costly to compile: it took over 256 MiB"},
+		{"compile:hog", abi.CodeInvalidModule, fmt.Sprintf("too costly to compile: it took over %d MiB", compileCaps(0).Resident/mib)},
 		{"compile:burn", abi.CodeInvalidModule, "too costly to compile: it took over 3s of CPU time"},
 		{"compile:crash", abi.CodeInvalidModule, "the engine is broken"},
 		{"init:hog", abi.CodeMemory, "in its initialiser"},
@@ -129,6 +129,9 @@ func TestFaultsWhileLoading(t *testing.T) {
 }
 
 func TestCallsWithinTheirLimitStayUnderTheCap(t *testing.T) {
+	if slowdown > 1 {
+		t.Skip("the race detector takes several times the memory")
+	}
 	limits := patient
 	limits.Memory = 128 * mib
 	p := load(t, limits)

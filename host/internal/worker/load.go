@@ -141,7 +141,8 @@ func (l *loading) load() error {
 
 func (l *loading) compile(limit caps) (*message, error) {
 	l.blame = func(cause error) error {
-		if _, crashed := errors.AsType[*crash](cause); crashed {
+		_, crashed := errors.AsType[*crash](cause)
+		if _, lied := errors.AsType[violation](cause); crashed || lied {
 			return engine.Invalid(fmt.Errorf("the worker that compiled it died: %w", cause))
 		}
 		return engine.Invalid(fmt.Errorf("it is too costly to compile: %w", cause))

@@ -187,7 +187,6 @@ func TestCommandThatIsNoWorker(t *testing.T) {
 		if _, blamed := errors.AsType[*abi.Failure](err); err == nil || blamed || !strings.Contains(err.Error(), c.words) {
 			t.Errorf("%s: %v", name, err)
 		}
-		t.Log(err)
 	}
 	wantEmpty(t, temp)
 }

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"fmt"
+	"runtime"
 	"sync"
 	"time"
 
@@ -15,11 +16,12 @@ const mib = 1 << 20
 // caps are what a worker may take. A zero CPU is no cap.
 type caps confine.Usage
 
-// compileCaps are several times what Go's and C's compilers' output needs.
+// compileCaps are some times what the modules of ordinary toolchains need. Each
+// thread compiles a function of its own.
 func compileCaps(moduleSize int) caps {
 	return caps{
-		Resident: 256*mib + 128*int64(moduleSize),
-		CPU:      3*time.Second + time.Duration(moduleSize)*15*time.Second/mib,
+		Resident: 256*mib + 8*mib*int64(runtime.GOMAXPROCS(0)) + 128*int64(moduleSize),
+		CPU:      3*time.Second + time.Duration(moduleSize)*(slowdown*15*time.Second/mib),
 	}
 }
 
