@@ -24,7 +24,7 @@ var layers = []string{
 	"build config gate tool",
 	"eval store",
 	"project",
-	"rollout",
+	"rollout doctor",
 	"shadow shadow/projecttest",
 	"serve",
 }

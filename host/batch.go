@@ -23,6 +23,7 @@ type BatchCall struct {
 // dry runs, a worker gets them in one message, which saves a round trip each.
 func (p *Plugin) Batch(ctx context.Context, export string, calls []BatchCall) {
 	w, together := p.runner.(*worker.Plugin)
+	together = together && len(calls) > 1
 	for i := range calls {
 		together = together && calls[i].Options.mode() != web.Live // a live call must end before the next begins
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -119,7 +120,10 @@ func (h *Host) policy(spec *Spec, limits Limits) (p *capability.Policy, err erro
 	if p.Web, err = web.New(network, web.Quota{Requests: limits.Requests, Response: limits.Response}); err != nil {
 		return nil, err
 	}
-	mounts := files.Grants{Read: g.Read, Write: g.Write, Protected: h.protected()}
+	mounts := files.Grants{Read: g.Read, Write: g.Write, Protected: spec.Protected}
+	if h.opts.CacheDir != "" {
+		mounts.Protected = append(slices.Clip(spec.Protected), h.opts.CacheDir)
+	}
 	if p.Files, err = files.Open(mounts, files.Quota{Bytes: limits.Write, Files: limits.Files}); err != nil {
 		p.Web.Close()
 		return nil, err

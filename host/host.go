@@ -15,7 +15,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/url"
-	"slices"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -33,9 +32,6 @@ type Options struct {
 	// Each counts for its whole Limits.Memory, and waits until that is free; its
 	// timeout starts after the wait. Zero means 4 GiB.
 	Memory int64
-	// Protected lists files and folders that no mount may hold or lie in.
-	// CacheDir is always among them.
-	Protected []string
 	// Proxy carries all HTTP. Nil means none: the environment's is never used.
 	Proxy *url.URL
 	// RootCAs are the authorities that HTTPS trusts. Nil means the system's.
@@ -65,13 +61,6 @@ func New(opts *Options) (*Host, error) {
 	}
 	h.memory = semaphore.NewWeighted(h.opts.Memory)
 	return h, nil
-}
-
-func (h *Host) protected() []string {
-	if h.opts.CacheDir == "" {
-		return h.opts.Protected
-	}
-	return append(slices.Clip(h.opts.Protected), h.opts.CacheDir)
 }
 
 func (h *Host) warn(message string) {

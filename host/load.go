@@ -22,6 +22,9 @@ type Spec struct {
 	Limits    Limits
 	Engine    Engine
 	Isolation Isolation
+	// Protected lists files and folders that no mount may hold or lie in. The
+	// Host's CacheDir is always among them.
+	Protected []string
 	// Config holds values that the plugin can read. It is no place for secrets.
 	Config map[string]string
 	// Snapshot starts every call from the snapshot, even if the initialiser drew

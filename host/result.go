@@ -7,8 +7,8 @@ import "time"
 type Result struct {
 	Output  []byte
 	Fuel    int64
-	Memory  int64 // the most bytes in use, as Limits.Memory counts them
-	Elapsed time.Duration
+	Memory  int64         // the most bytes in use, as Limits.Memory counts them
+	Elapsed time.Duration // without any wait for memory, or trip to a worker
 	Trace   []Event
 }
 

@@ -37,7 +37,7 @@ func (a *app) print(result any, human func()) error {
 
 // open opens the project for the OS user. The caller closes its Project.
 func (a *app) open(ctx context.Context) (rollout.Rollout, error) {
-	p, err := project.Open(ctx, cmp.Or(a.dir, "."))
+	p, err := project.Open(ctx, cmp.Or(a.dir, "."), warnNow)
 	return rollout.Rollout{Project: p, Actor: actor()}, err
 }
 

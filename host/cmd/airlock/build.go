@@ -9,7 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/build"
+	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/source"
 	"github.com/airlock/airlock/host/internal/term"
@@ -53,7 +55,7 @@ a Go toolchain, here or on any other Extism host.`,
 }
 
 func buildTo(ctx context.Context, path, output string) (buildResult, error) {
-	h, builder, err := project.Runtime()
+	h, builder, err := project.Runtime(config.Sandbox{}, nil)
 	if err != nil {
 		return buildResult{}, err
 	}
@@ -74,6 +76,9 @@ func moduleOf(ctx context.Context, builder build.Builder, path string) ([]byte, 
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return nil, textfile.Unreadable(path, err)
+	}
+	if info, err := os.Stat(target); err == nil && filepath.Ext(target) == ".wasm" && info.Size() > host.MaxModule {
+		return nil, &host.Error{Code: host.CodeInvalidModule, Message: fmt.Sprintf("%s is over the limit of %d MiB for a module", path, host.MaxModule>>20)}
 	}
 	files, err := source.Read(target)
 	if err != nil {

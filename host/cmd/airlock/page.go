@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -53,6 +54,16 @@ func (a *app) printWarnings(warnings []string) {
 	for _, warning := range warnings {
 		a.stderr.Block(term.Yellow.Of("warning: "), shorten(warning))
 	}
+}
+
+// warnNow is for a warning that comes during work, so it has a writer of its own
+// and draws over any progress line.
+func warnNow(message string) {
+	w := term.New(os.Stderr)
+	if w.Terminal() {
+		w.Raw("\r")
+	}
+	w.Block(term.Yellow.Of("warning: "), message)
 }
 
 // step is a command that the user may want next.

@@ -29,5 +29,6 @@ the same again resumes an interrupted run, or repeats the verdict.`,
 	}
 	cmd.Flags().StringVar(&opts.Contract, "contract", "", "change the description or schemas as `FILE` says")
 	cmd.Flags().BoolVar(&opts.Equivalent, "equivalent", false, "claim only that it is no worse, as for a port")
+	cmd.Flags().StringVar(&opts.Origin, "origin", "operator", "say `WHO` wrote it; code from a model, agent or registry stays in a worker once live")
 	return cmd
 }

@@ -31,7 +31,8 @@ func (a *app) runCommand() *cobra.Command {
 		Use:   "run FILE",
 		Short: "Call a plugin once",
 		Long: `FILE is a .wasm file, a .go file or a folder. It needs no project. The output
-goes to standard output, and logs and denials to standard error.`,
+goes to standard output, and logs, steps and denials to standard error. The
+plugin can reach only what the --allow flags grant.`,
 		Example: `  airlock run tools/slug --input '{"title": "Hello World"}'
   airlock run count.wasm --export count_vowels --input-file - < book.txt`,
 		Args: takes("FILE"),
@@ -45,7 +46,7 @@ goes to standard output, and logs and denials to standard error.`,
 				return err
 			}
 			return a.printRun(work(cmd.Context(), a, func(progress *term.Progress) (host.Result, error) {
-				return call(cmd.Context(), progress, a.find(args[0]), spec, flags.export, input)
+				return a.call(cmd.Context(), progress, a.find(args[0]), spec, &flags, input)
 			}))
 		},
 	}
@@ -53,8 +54,14 @@ goes to standard output, and logs and denials to standard error.`,
 	return cmd
 }
 
-func call(ctx context.Context, progress *term.Progress, path string, spec *host.Spec, export string, input []byte) (host.Result, error) {
-	h, builder, err := project.Runtime()
+func (a *app) call(ctx context.Context, progress *term.Progress, path string, spec *host.Spec, f *runFlags, input []byte) (host.Result, error) {
+	done, err := a.grant(ctx, &f.grants, spec)
+	if err != nil {
+		return host.Result{}, err
+	}
+	defer done()
+	f.sandbox.CAFile = a.find(f.sandbox.CAFile)
+	h, builder, err := project.Runtime(f.sandbox, warnNow)
 	if err != nil {
 		return host.Result{}, err
 	}
@@ -70,13 +77,14 @@ func call(ctx context.Context, progress *term.Progress, path string, spec *host.
 	if err != nil {
 		return host.Result{}, err
 	}
+	export := f.export
 	if export == "" {
 		if export, err = defaultExport(plugin.Exports()); err != nil {
 			return host.Result{}, err
 		}
 	}
 	progress.Update("running", 0, 0)
-	return plugin.Call(ctx, export, input, nil)
+	return plugin.Call(ctx, export, input, &f.call)
 }
 
 func defaultExport(exports []string) (string, error) {
@@ -118,6 +126,10 @@ func (a *app) printEvent(e host.Event) {
 	case e.Denied:
 		asked := slices.DeleteFunc([]string{e.Kind, e.Op, e.Target}, func(word string) bool { return word == "" })
 		a.stderr.Block(term.Yellow.Of("denied: "), strings.Join(asked, " ")+": "+e.Detail)
+	case e.Captured:
+		a.stderr.Block(term.Dim.Of("captured: "), strings.TrimSpace(e.Op+" "+e.Target+" "+e.Detail))
+	case e.Kind == "step":
+		a.stderr.Block(term.Dim.Of("step: "), e.Target+" "+e.Detail)
 	case e.Kind == "log":
 		a.stderr.Block(term.Dim.Of(e.Op+": "), e.Detail)
 	}

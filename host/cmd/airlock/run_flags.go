@@ -18,13 +18,15 @@ import (
 )
 
 type runFlags struct {
-	export           string
-	input, inputFile string
-	config           []string
-	timeout          time.Duration
-	memory, output   string
-	fuel             int64
-	engine           string
+	export            string
+	input, inputFile  string
+	config            []string
+	grants            grantFlags
+	limits            host.Limits
+	engine, isolation string
+	snapshot          bool
+	sandbox           config.Sandbox
+	call              host.CallOptions
 }
 
 func (f *runFlags) define(cmd *cobra.Command) {
@@ -34,41 +36,51 @@ func (f *runFlags) define(cmd *cobra.Command) {
 	flags.StringVar(&f.input, "input", "", "give the plugin `TEXT` as its input")
 	flags.StringVar(&f.inputFile, "input-file", "", "read the input from `FILE`; - is standard input")
 	flags.StringArrayVar(&f.config, "config", nil, "let the plugin read `KEY=VALUE`; may be repeated")
-	flags.DurationVar(&f.timeout, "timeout", 10*time.Second, "stop the call after `DURATION`")
-	flags.StringVar(&f.memory, "memory", "256MiB", "limit memory to `SIZE`")
-	flags.StringVar(&f.output, "max-output", "4MiB", "limit the output to `SIZE`")
-	flags.Int64Var(&f.fuel, "fuel", 0, "stop the call after about `N` instructions")
-	flags.StringVar(&f.engine, "engine", "wazero", "run on `ENGINE`")
+	f.grants.define(cmd)
+	flags.Func("proxy", "send HTTP through the proxy at `URL`", func(text string) (err error) {
+		f.sandbox.Proxy, err = config.ParseProxy(text)
+		return err
+	})
+	flags.StringVar(&f.sandbox.CAFile, "ca-file", "", "also trust the certificate authorities in `FILE`")
+	flags.BoolVar(&f.call.DryRun, "dry-run", false, "capture writes, as in an evaluation")
+	flags.Uint64Var(&f.call.Seed, "seed", 0, "make the clock and random numbers follow from `N`, as in an evaluation")
+
+	size := func(name, usage string, into *int64) {
+		flags.Func(name, usage, func(text string) (err error) {
+			*into, err = config.ParseSize(text)
+			return err
+		})
+	}
+	flags.DurationVar(&f.limits.Timeout, "timeout", 10*time.Second, "stop the call after `DURATION`")
+	size("memory", "limit memory to `SIZE` (default 256MiB)", &f.limits.Memory)
+	flags.Int64Var(&f.limits.Fuel, "fuel", 0, "stop the call after about `N` instructions")
+	size("max-output", "limit the output to `SIZE` (default 4MiB)", &f.limits.Output)
+	flags.Int64Var(&f.limits.Requests, "max-requests", 0, "allow `N` HTTP requests (default 100)")
+	size("max-response", "limit an HTTP response to `SIZE` (default 8MiB)", &f.limits.Response)
+	size("max-write", "limit what is written to files to `SIZE` (default 64MiB)", &f.limits.Write)
+	flags.Int64Var(&f.limits.Files, "max-files", 0, "allow `N` new files and folders (default 1000)")
+	size("max-state", "limit the state to `SIZE` (default 1MiB)", &f.limits.State)
+
+	flags.StringVar(&f.engine, "engine", string(host.Wazero), "run on `ENGINE`: wazero or wasmtime")
+	flags.StringVar(&f.isolation, "isolation", string(host.Process), "run in a worker `process`, or inline")
+	flags.BoolVar(&f.snapshot, "snapshot", false, "use the snapshot even if it holds random numbers or the date")
+	flags.BoolVar(&f.sandbox.Strict, "strict", false, "refuse to run if the worker lacks a wall")
 }
 
-// spec is all that the flags let the plugin do.
+// spec is how the flags have the plugin run, all but its grants.
 func (f *runFlags) spec(cmd *cobra.Command, name string) (spec *host.Spec, err error) {
-	if f.engine != "wazero" {
-		return nil, usagef("--engine: there is no engine %.60q in this release: use wazero", f.engine)
+	// Zero is refused, since it could be taken for "no limit".
+	if f.limits.Timeout <= 0 {
+		return nil, usagef("--timeout must be longer than zero")
 	}
-	spec = &host.Spec{Name: name}
-	if spec.Limits, err = f.limits(cmd); err != nil {
-		return nil, err
+	for _, name := range []string{"fuel", "max-requests", "max-files"} {
+		if n, _ := cmd.Flags().GetInt64(name); n <= 0 && cmd.Flag(name).Changed {
+			return nil, usagef("--%s must be at least 1", name)
+		}
 	}
+	spec = &host.Spec{Name: name, Limits: f.limits, Engine: host.Engine(f.engine), Isolation: host.Isolation(f.isolation), Snapshot: f.snapshot}
 	spec.Config, err = keyValues(f.config)
 	return spec, err
-}
-
-// limits refuses zero, which could be taken for "no limit".
-func (f *runFlags) limits(cmd *cobra.Command) (l host.Limits, err error) {
-	if l.Timeout = f.timeout; l.Timeout <= 0 {
-		return l, usagef("--timeout must be longer than zero")
-	}
-	if l.Fuel = f.fuel; l.Fuel <= 0 && cmd.Flag("fuel").Changed {
-		return l, usagef("--fuel must be at least 1: leave it out for no cap")
-	}
-	if l.Memory, err = config.ParseSize(f.memory); err != nil {
-		return l, usagef("--memory: %w", err)
-	}
-	if l.Output, err = config.ParseSize(f.output); err != nil {
-		return l, usagef("--max-output: %w", err)
-	}
-	return l, nil
 }
 
 func keyValues(pairs []string) (map[string]string, error) {

@@ -23,6 +23,12 @@ type toolchain struct {
 
 const installGo = "install Go " + minGo + " or later from https://go.dev/dl, or use a prebuilt .wasm file"
 
+// GoVersion names the toolchain that would build Go source, or says why there is none.
+func GoVersion(ctx context.Context) (string, error) {
+	tc, err := findToolchain(ctx)
+	return tc.Version, err
+}
+
 // findToolchain asks the go command on PATH. This alone runs with the user's
 // environment, and it sees no source.
 func findToolchain(ctx context.Context) (toolchain, error) {

@@ -25,7 +25,8 @@ type stateCall struct {
 	values  map[string][]byte
 	size    int64
 	changed bool
-	unlock  func() // set if the copy is to be saved
+	first   abi.Event // one denial stands for every use
+	unlock  func()    // set if the copy is to be saved
 }
 
 func sizeOf(key string, value []byte) int64 { return int64(entryCost + len(key) + len(value)) }
@@ -33,8 +34,8 @@ func sizeOf(key string, value []byte) int64 { return int64(entryCost + len(key) 
 // openState takes the lock from a live call's first use of the state to its end.
 // Retrying on a conflict would need no lock, but would repeat the call's other
 // effects.
-func (s *Session) openState() (err error) {
-	s.state = &stateCall{values: map[string][]byte{}}
+func (s *Session) openState(first abi.Event) (err error) {
+	s.state = &stateCall{first: first, values: map[string][]byte{}}
 	if s.policy.State == nil {
 		return nil
 	}
@@ -56,7 +57,7 @@ func (s *Session) openState() (err error) {
 // The denial is still recorded, and Airlock's SDK reports it.
 func (s *Session) doState(request abi.Request) (reply abi.Reply) {
 	if s.state == nil {
-		if err := s.openState(); err != nil {
+		if err := s.openState(request.Event()); err != nil {
 			return s.fail(fmt.Errorf("reading the plugin's state: %w", err))
 		}
 	}
@@ -79,7 +80,7 @@ func (s *Session) doState(request abi.Request) (reply abi.Reply) {
 		event.Captured = s.dryRun()
 	}
 	if s.policy.State == nil {
-		reply = s.Deny(abi.Event{Kind: abi.KindState, Op: "use of", Target: "state"}, trace.GrantState, "")
+		reply = s.Deny(state.first, trace.GrantState, "")
 	} else {
 		s.Record(event)
 	}

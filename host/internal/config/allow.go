@@ -2,13 +2,16 @@ package config
 
 import (
 	"path"
-	"strings"
+
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/web"
 )
 
 // Allow is what a plugin is granted. The zero value grants nothing.
 type Allow struct {
-	// HTTP holds hosts in lower case, each with an optional port.
-	HTTP []string `json:"http,omitempty"`
+	// HTTP holds rules, as in host.Grants.
+	HTTP    []string `json:"http,omitempty"`
+	Secrets []Secret `json:"secrets,omitempty"`
 	// Read and Write map a guest path to an absolute folder of the host.
 	Read  map[string]string `json:"read,omitempty"`
 	Write map[string]string `json:"write,omitempty"`
@@ -18,24 +21,57 @@ type Allow struct {
 func readAllow(n *node) (a Allow) {
 	mounted := map[string]int{}
 	mounts := func(n *node) map[string]string { return readMounts(n, mounted) }
+	var secrets *node // read last, because each needs a rule
 	n.fields(keys{
-		"http":  set(&a.HTTP, readHosts),
-		"read":  set(&a.Read, mounts),
-		"write": set(&a.Write, mounts),
-		"state": set(&a.State, readBool),
+		"http":    set(&a.HTTP, readRules),
+		"secrets": func(n *node) { secrets = n },
+		"read":    set(&a.Read, mounts),
+		"write":   set(&a.Write, mounts),
+		"state":   set(&a.State, readBool),
 	})
+	if secrets != nil {
+		a.Secrets = readSecrets(secrets, a.HTTP)
+	}
 	return a
 }
 
-func readHosts(n *node) (hosts []string) {
-	for _, item := range n.list() {
-		host := readName(item)
-		if strings.ContainsAny(host, "/@?#, ") || item.tag == boolTag {
-			item.want("a host with an optional port, like api.example.com or 127.0.0.1:8080")
-		}
-		hosts = append(hosts, strings.ToLower(host))
+// Grants reads the secrets' values. The state is used only if it is allowed.
+func (a Allow) Grants(state host.State) (host.Grants, error) {
+	g := host.Grants{HTTP: a.HTTP, Read: a.Read, Write: a.Write}
+	if a.State {
+		g.State = state
 	}
-	return hosts
+	for _, s := range a.Secrets {
+		secret, err := s.read()
+		if err != nil {
+			return g, err
+		}
+		g.Secrets = append(g.Secrets, secret)
+	}
+	return g, nil
+}
+
+// SecretFiles lists the files that hold secrets.
+func (a Allow) SecretFiles() (paths []string) {
+	for _, s := range a.Secrets {
+		if s.File != "" {
+			paths = append(paths, s.File)
+		}
+	}
+	return paths
+}
+
+func readRules(n *node) (rules []string) {
+	for _, item := range n.list() {
+		rule := readName(item)
+		if item.tag == boolTag {
+			item.want("a host with an optional port, like api.example.com or 127.0.0.1:8080")
+		} else if err := web.CheckRule(rule); err != nil {
+			item.fail("%v", err)
+		}
+		rules = append(rules, rule)
+	}
+	return rules
 }
 
 // readMounts notes the line of each guest path in mounted, and refuses one

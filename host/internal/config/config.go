@@ -20,6 +20,9 @@ const FileName = "airlock.yaml"
 type Project struct {
 	Dir, File string
 	Tools     map[string]*Tool
+	Sandbox   Sandbox
+
+	read []string // this file, and the schemas
 }
 
 // Load reads the project in dir, and the schemas it names. Sources and corpora
@@ -43,14 +46,28 @@ func Load(dir string) (*Project, error) {
 func (l *loader) project(text []byte) (*Project, error) {
 	p := &Project{Dir: l.dir, File: l.path(FileName)}
 	if root := l.parse(FileName, text); root != nil {
-		if root.fields(keys{"tools": set(&p.Tools, readTools)}) && len(p.Tools) == 0 {
+		if root.fields(keys{"tools": set(&p.Tools, readTools), "sandbox": set(&p.Sandbox, readSandbox)}) && len(p.Tools) == 0 {
 			root.at("tools").fail(`there are no tools: add one, like "tools: {hello: {source: hello.go}}"`)
 		}
 	}
 	if err := l.problems.Err(); err != nil {
 		return nil, err
 	}
+	p.read = l.opened
 	return p, nil
+}
+
+// Inputs lists the files and folders that say how the project's tools are built,
+// judged and trusted.
+func (p *Project) Inputs() []string {
+	paths := append(slices.Clone(p.read), p.Sandbox.CAFile)
+	for _, name := range p.Names() {
+		paths = append(paths, p.Tools[name].Source)
+		for _, s := range p.Tools[name].Scorers {
+			paths = append(paths, s.Use)
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
 }
 
 func noProject(dir string) error {

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -60,10 +61,15 @@ const everyKey = `tools:
     output_schema: schemas/address.json
     allow:
       http: [API.example.com, "127.0.0.1:8080"]
+      secrets: [{host: api.example.com, header: X-Key, prefix: Token, file: key.txt}]
       read: {/data/: ./data}
       write: {/out: ./out}
       state: true
-    limits: {timeout: 1m 30s, memory: 64 mib, output: 1MB, fuel: 1e9, output_tokens: 0}
+    limits: {timeout: 1m 30s, memory: 64 mib, output: 1MB, fuel: 1e9, output_tokens: 0, requests: 1, response: 2, write: 3, files: 4, state: 5}
+    engine: Wasmtime
+    isolation: process
+    snapshot: true
+    config: {zip: 01234, gap: " "}
     corpus: corpus/address.jsonl
     scorers:
       - {use: Fields, weight: 2}
@@ -75,6 +81,7 @@ const everyKey = `tools:
       score_threshold: 0.88
       shadow: {calls: 20, window: 5m}
       approval: architectural
+sandbox: {strict: true, memory: 1GiB, proxy: "http://127.0.0.1:3128", ca_file: ca.pem}
 `
 
 func TestEveryKey(t *testing.T) {
@@ -82,6 +89,8 @@ func TestEveryKey(t *testing.T) {
 	in := func(name string) string { return filepath.Join(p.Dir, name) }
 	fields, _ := builtin.Scorer("fields")
 	assertEqual(t, p.File, in(FileName))
+	assertEqual(t, p.Sandbox, Sandbox{true, 1 << 30, &url.URL{Scheme: "http", Host: "127.0.0.1:3128"}, in("ca.pem")})
+	assertEqual(t, p.Inputs(), []string{p.File, in("schemas/address.json"), in("ca.pem"), in("tools/address.js"), in("scorers/zip.js"), in("scorers/city.go")})
 	assertEqual(t, p.Tools["address"], &Tool{
 		Name: "address", Source: in("tools/address.js"), Corpus: in("corpus/address.jsonl"), Export: "parse",
 		Contract: contract.Contract{
@@ -90,10 +99,13 @@ func TestEveryKey(t *testing.T) {
 			OutputSchema: []byte(`{"title":"\ud83d\ude00"}`),
 		},
 		Allow: Allow{
-			HTTP: []string{"api.example.com", "127.0.0.1:8080"}, State: true,
-			Read: map[string]string{"/data": in("data")}, Write: map[string]string{"/out": in("out")},
+			HTTP: []string{"API.example.com", "127.0.0.1:8080"}, State: true,
+			Secrets: []Secret{{Host: "api.example.com", Header: "X-Key", Prefix: "Token", File: in("key.txt")}},
+			Read:    map[string]string{"/data": in("data")}, Write: map[string]string{"/out": in("out")},
 		},
-		Limits: host.Limits{Timeout: 90 * time.Second, Memory: 64 << 20, Output: 1e6, Fuel: 1e9},
+		Limits:    host.Limits{Timeout: 90 * time.Second, Memory: 64 << 20, Output: 1e6, Fuel: 1e9, Requests: 1, Response: 2, Write: 3, Files: 4, State: 5},
+		Placement: Placement{host.Wasmtime, host.Process, true},
+		Config:    map[string]string{"zip": "01234", "gap": " "},
 		Scorers: []Scorer{
 			{Use: "fields", Name: "fields", Export: fields.Export, Builtin: true, Weight: 2},
 			{

@@ -21,6 +21,11 @@ func readLimits(n *node) (l host.Limits) {
 		"memory":        set(&l.Memory, readMemory),
 		"output":        set(&l.Output, readSize),
 		"fuel":          set(&l.Fuel, countIn[int64](1, math.MaxInt64)),
+		"requests":      set(&l.Requests, countIn[int64](1, math.MaxInt32)),
+		"response":      set(&l.Response, readSize),
+		"write":         set(&l.Write, readSize),
+		"files":         set(&l.Files, countIn[int64](1, math.MaxInt32)),
+		"state":         set(&l.State, readSize),
 		"output_tokens": notRun,
 	})
 	return l

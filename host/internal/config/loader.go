@@ -16,6 +16,7 @@ type loader struct {
 	// dir is the absolute folder that paths are relative to.
 	dir      string
 	open     func(path string) (*os.File, error)
+	opened   []string
 	problems textfile.Problems
 }
 
@@ -35,5 +36,6 @@ func (l *loader) read(name string) ([]byte, error) {
 		return nil, textfile.Unreadable(name, err)
 	}
 	defer file.Close()
+	l.opened = append(l.opened, l.path(name))
 	return textfile.Read(name, file, maxFileMiB)
 }

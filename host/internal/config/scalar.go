@@ -9,15 +9,18 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// readText takes any scalar, as it was written.
-func readText(n *node) string {
+// readText takes any scalar, without the space around it.
+func readText(n *node) string { return strings.TrimSpace(readVerbatim(n)) }
+
+// readVerbatim takes any scalar, as it was written.
+func readVerbatim(n *node) string {
 	if n.kind != yaml.ScalarNode {
 		n.want("text")
 	}
 	if n.null() {
 		return ""
 	}
-	return strings.TrimSpace(n.value)
+	return n.value
 }
 
 // readName takes text that is not empty, and is safe to print as it is.

@@ -28,9 +28,10 @@ type Scorer struct {
 	Weight float64
 	// Config is a JSON object, or nil. That of json_schema always has the
 	// schema itself under "schema".
-	Config json.RawMessage
-	Allow  Allow
-	Limits host.Limits
+	Config    json.RawMessage
+	Allow     Allow
+	Limits    host.Limits
+	Placement Placement
 }
 
 func readScorers(n *node, outputSchema json.RawMessage) (scorers []Scorer) {
@@ -58,7 +59,7 @@ func readScorer(n *node, outputSchema json.RawMessage) Scorer {
 	var config []entry
 	if n.kind != yaml.MappingNode {
 		s.use(n)
-	} else if n.fields(keys{
+	} else if s.Placement.read(n, keys{
 		"use":    s.use,
 		"name":   set(&s.Name, readName),
 		"export": set(&s.Export, readName),

@@ -19,7 +19,10 @@ type Tool struct {
 	Contract contract.Contract
 	Allow    Allow
 	// Limits that the file leaves out are zero, which package host defaults.
-	Limits  host.Limits
+	Limits    host.Limits
+	Placement Placement
+	// Config holds values that the tool can ask the host for.
+	Config  map[string]string
 	Scorers []Scorer
 	Promote Promote
 }
@@ -42,7 +45,7 @@ func readTool(key, n *node) *Tool {
 	t := &Tool{Name: key.value, Export: "invoke", Promote: defaultPromote}
 	t.Contract.InputSchema = json.RawMessage(anyObject)
 	var scorers *node // read last, because one may need the output schema
-	allKnown := n.fields(keys{
+	allKnown := t.Placement.read(n, keys{
 		"description":   set(&t.Contract.Description, readText),
 		"source":        set(&t.Source, readPath),
 		"export":        set(&t.Export, readName),
@@ -50,6 +53,7 @@ func readTool(key, n *node) *Tool {
 		"output_schema": set(&t.Contract.OutputSchema, readSchema),
 		"allow":         set(&t.Allow, readAllow),
 		"limits":        set(&t.Limits, readLimits),
+		"config":        set(&t.Config, readValues),
 		"corpus":        set(&t.Corpus, readPath),
 		"scorers":       func(n *node) { scorers = n },
 		"guards":        notRun,

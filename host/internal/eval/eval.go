@@ -10,11 +10,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
-	"runtime"
 	"sync"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/corpus"
@@ -30,6 +26,8 @@ type Options struct {
 	// does. The cases left count as errors that score 0, and the report is marked
 	// Stopped. See Report.TimeoutLimit.
 	MaxTimeouts int
+	// Offline denies the tool all HTTP, so that it cannot send its inputs anywhere.
+	Offline bool
 }
 
 // CodeNotRun is the error of a case that a stopped run left out.
@@ -52,7 +50,7 @@ func Run(ctx context.Context, t *tool.Tool, scorers []Scorer, cases []corpus.Cas
 	for i, c := range cases {
 		r.results[i] = Result{ID: c.ID, Group: c.Group, Tags: c.Tags, Split: c.Split, Pinned: c.Pinned, Error: notRun}
 	}
-	if err := inParallel(ctx, len(cases), r.runCase); err != nil && !errors.Is(err, errStopped) {
+	if err := inParallel(ctx, len(cases), r.runCases); err != nil && !errors.Is(err, errStopped) {
 		return nil, err
 	}
 	report := summarize(scorers, r.results)
@@ -75,13 +73,21 @@ type runner struct {
 	done, timeouts int
 }
 
-func (r *runner) runCase(ctx context.Context, i int) error {
-	c := r.cases[i]
-	opts := callOptions(c)
-	outcome, err := r.tool.Call(ctx, c.Input, opts)
-	if err != nil {
-		return err
+func (r *runner) runCases(ctx context.Context, from, to int) error {
+	requests := make([]tool.Request, to-from)
+	for i, c := range r.cases[from:to] {
+		requests[i] = tool.Request{Args: c.Input, Options: *callOptions(c)}
+		requests[i].Options.Offline = r.Offline
 	}
+	outcomes, err := r.tool.Batch(ctx, requests)
+	for i := 0; i < len(outcomes) && err == nil; i++ {
+		err = r.scoreCase(ctx, from+i, outcomes[i], &host.CallOptions{DryRun: true, Seed: requests[i].Options.Seed})
+	}
+	return err
+}
+
+func (r *runner) scoreCase(ctx context.Context, i int, outcome tool.Outcome, opts *host.CallOptions) error {
+	c := r.cases[i]
 	result := r.results[i]
 	result.record(outcome)
 	if outcome.Status == tool.OK {
@@ -126,25 +132,4 @@ func digest(value []byte) [sha256.Size]byte {
 		value = canonical
 	}
 	return sha256.Sum256(value)
-}
-
-// inParallel calls do for 0..n-1, about in order, until one fails or ctx ends.
-func inParallel(ctx context.Context, n int, do func(context.Context, int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	var next atomic.Int64
-	for range runtime.GOMAXPROCS(0) {
-		group.Go(func() error {
-			for ctx.Err() == nil {
-				i := int(next.Add(1)) - 1
-				if i >= n {
-					return nil
-				}
-				if err := do(ctx, i); err != nil {
-					return err
-				}
-			}
-			return ctx.Err()
-		})
-	}
-	return group.Wait()
 }

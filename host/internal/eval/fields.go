@@ -88,9 +88,11 @@ func (r *runner) fields(ctx context.Context, stopped bool) (fieldTable, error) {
 // from the answer.
 func (r *runner) addMissed(ctx context.Context, table fieldTable, s Scorer) error {
 	missed := make([]Score, len(r.cases))
-	err := inParallel(ctx, len(r.cases), func(ctx context.Context, i int) (err error) {
-		if r.results[i].Error != nil {
-			missed[i], err = s.score(ctx, r.cases[i], tool.Outcome{Value: json.RawMessage("{}")}, callOptions(r.cases[i]))
+	err := inParallel(ctx, len(r.cases), func(ctx context.Context, from, to int) (err error) {
+		for i := from; i < to && err == nil; i++ {
+			if r.results[i].Error != nil {
+				missed[i], err = s.score(ctx, r.cases[i], tool.Outcome{Value: json.RawMessage("{}")}, callOptions(r.cases[i]))
+			}
 		}
 		return err
 	})

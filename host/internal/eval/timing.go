@@ -17,7 +17,8 @@ const (
 
 // Time compares the wall time of two versions, for the Faster route. They take
 // turns, one call at a time, so that a busy machine slows both alike, and each
-// case counts by its median call. Cases that the live version fails are left
+// case counts by its median call, timed where it runs so that a candidate's worker
+// is not held against it. Cases that the live version fails are left
 // out, and the first that only the candidate fails ends the comparison.
 func Time(ctx context.Context, live, candidate *tool.Tool, cases []corpus.Case) (gate.Timing, error) {
 	var timing gate.Timing
@@ -47,12 +48,11 @@ func timeCase(ctx context.Context, tools [2]*tool.Tool, c corpus.Case, turn int)
 		var ok [2]bool
 		for step := range 2 {
 			who := (turn + round + step) % 2
-			start := time.Now()
 			outcome, err := tools[who].Call(ctx, c.Input, opts)
 			if err != nil {
 				return medians, nil, err
 			}
-			times[who][round], ok[who] = time.Since(start), outcome.Status == tool.OK
+			times[who][round], ok[who] = outcome.Elapsed, outcome.Status == tool.OK
 		}
 		if who := slices.Index(ok[:], false); who >= 0 {
 			return medians, tools[who], nil

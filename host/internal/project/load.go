@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/contract"
@@ -13,40 +15,31 @@ import (
 	"github.com/airlock/airlock/host/internal/tool"
 )
 
-// Trust is what is known about where a plugin's code came from.
-type Trust struct {
-	Origin    string // as in store.Version
-	Candidate bool   // it is not live
-}
-
-// placement is all that may bear on how a plugin is run.
-type placement struct {
-	name   string
-	limits host.Limits
-	trust  Trust
-}
-
-// spec is the one place that decides what a project's plugin may do. Nothing
-// that the plugin can read may depend on its trust: a candidate must not be
-// able to tell that it is one.
-func (pl placement) spec() *host.Spec {
-	return &host.Spec{Name: pl.name, Limits: pl.limits}
-}
-
 // Loaded is a tool that is ready to be called.
 type Loaded struct {
 	*tool.Tool
 	Contract contract.Contract
-	plugin   *host.Plugin
+	Listing  *mcp.Tool
+	// Provisional means that it runs in a worker only because it is a candidate.
+	Provisional bool
+	plugin      *host.Plugin
 }
 
 // Close waits for calls in flight, and frees the tool.
 func (l *Loaded) Close() error { return l.plugin.Close() }
 
-// Load loads a module as the tool t, with the export and limits of airlock.yaml.
+// Load loads a module as the tool t, with the export, grants and limits of airlock.yaml.
 // If the module is at fault, the error is a *host.Error.
 func (p *Project) Load(ctx context.Context, t *config.Tool, module []byte, c contract.Contract, trust Trust) (*Loaded, error) {
-	plugin, err := p.host.Load(ctx, module, placement{t.Name, t.Limits, trust}.spec())
+	listed, err := listing(t.Name, c)
+	if err != nil {
+		return nil, err
+	}
+	spec, err := p.toolSpec(t, trust)
+	if err != nil {
+		return nil, err
+	}
+	plugin, err := p.host.Load(ctx, module, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -54,11 +47,17 @@ func (p *Project) Load(ctx context.Context, t *config.Tool, module []byte, c con
 	if err != nil {
 		return nil, errors.Join(err, plugin.Close())
 	}
-	return &Loaded{Tool: bound, Contract: c, plugin: plugin}, nil
+	provisional := spec.Isolation != p.isolation(Trust{Origin: trust.Origin}, t.Placement)
+	return &Loaded{Tool: bound, Contract: c, Listing: listed, Provisional: provisional, plugin: plugin}, nil
 }
 
-// LoadVersion is Load for a stored version.
+// LoadVersion is Load for a stored version, trusted as far as its state says.
 func (p *Project) LoadVersion(ctx context.Context, t *config.Tool, v store.Version) (*Loaded, error) {
+	return p.LoadTrusted(ctx, t, v, Trust{Origin: v.Origin, Candidate: v.State != gate.Live})
+}
+
+// LoadTrusted is LoadVersion with the trust given.
+func (p *Project) LoadTrusted(ctx context.Context, t *config.Tool, v store.Version, trust Trust) (*Loaded, error) {
 	if v.Module == "" {
 		return nil, fmt.Errorf("%s did not build, so it cannot be run", v.ID)
 	}
@@ -70,7 +69,7 @@ func (p *Project) LoadVersion(ctx context.Context, t *config.Tool, v store.Versi
 	if err != nil {
 		return nil, err
 	}
-	return p.Load(ctx, t, module, c, Trust{Origin: v.Origin, Candidate: v.State != gate.Live})
+	return p.Load(ctx, t, module, c, trust)
 }
 
 // Contract returns the contract of a stored version.

@@ -23,21 +23,24 @@ type Project struct {
 	// Config is airlock.yaml as it was at Open. See also Project.Current.
 	Config *config.Project
 	Store  *store.Store
+	// NoWorkers is for tests on a fake clock, which cannot wait for a process.
+	NoWorkers bool
 
 	host    *host.Host
 	builder build.Builder
 
 	mu      sync.Mutex
-	scorers map[scorerKey]*host.Plugin
+	scorers map[string]*host.Plugin // by scorerKey
 }
 
-// Open opens the project in dir. It builds and loads nothing yet.
-func Open(ctx context.Context, dir string) (*Project, error) {
+// Open opens the project in dir. It builds and loads nothing yet. Warn is that of
+// host.Options.
+func Open(ctx context.Context, dir string, warn func(string)) (*Project, error) {
 	cfg, err := config.Load(dir)
 	if err != nil {
 		return nil, err
 	}
-	h, builder, err := Runtime()
+	h, builder, err := Runtime(cfg.Sandbox, warn)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +48,7 @@ func Open(ctx context.Context, dir string) (*Project, error) {
 	if err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
-	return &Project{Config: cfg, Store: s, host: h, builder: builder, scorers: map[scorerKey]*host.Plugin{}}, nil
+	return &Project{Config: cfg, Store: s, host: h, builder: builder, scorers: map[string]*host.Plugin{}}, nil
 }
 
 // Close closes the store, and every plugin that the project loaded.
@@ -61,23 +64,32 @@ func (p *Project) Current(name string) (*config.Tool, error) {
 	return cfg.Tool(name)
 }
 
-// Runtime returns a host and a builder that use the user's cache, which all
-// projects share: $AIRLOCK_CACHE, or else "airlock" in the system's cache
-// folder. A user who has neither gets no cache.
-func Runtime() (*host.Host, build.Builder, error) {
+// Runtime returns a host and a builder that use the user's cache.
+func Runtime(sandbox config.Sandbox, warn func(string)) (*host.Host, build.Builder, error) {
+	var builder build.Builder
+	opts, err := sandbox.Options()
+	if err != nil {
+		return nil, builder, err
+	}
+	if dir := CacheDir(); dir != "" {
+		opts.CacheDir, builder.CacheDir = filepath.Join(dir, "compiled"), filepath.Join(dir, "build")
+	}
+	opts.Warn = warn
+	h, err := host.New(&opts)
+	return h, builder, err
+}
+
+// CacheDir is the folder that all projects share: $AIRLOCK_CACHE, or else
+// "airlock" in the system's cache folder. It is empty for a user who has neither.
+func CacheDir() string {
 	dir := os.Getenv("AIRLOCK_CACHE")
 	if dir == "" {
 		base, err := os.UserCacheDir()
 		if err != nil {
-			h, err := host.New(nil)
-			return h, build.Builder{}, err
+			return ""
 		}
 		dir = filepath.Join(base, "airlock")
 	}
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, build.Builder{}, err
-	}
-	h, err := host.New(&host.Options{CacheDir: filepath.Join(dir, "compiled")})
-	return h, build.Builder{CacheDir: filepath.Join(dir, "build")}, err
+	dir, _ = filepath.Abs(dir) // empty if it fails
+	return dir
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/contract"
 	"github.com/airlock/airlock/host/internal/store"
 	"github.com/airlock/airlock/host/internal/wasmtest"
 )
@@ -48,7 +49,7 @@ func open(t *testing.T) (p *Project, dir string) {
 	write(t, dir, "airlock.yaml", projectFile)
 	write(t, dir, "data/cases.jsonl", oneCase)
 	write(t, dir, "own.wasm", string(wasmtest.Wat(t, `(module (func (export "score")))`)))
-	p = must(Open(t.Context(), dir))
+	p = must(Open(t.Context(), dir, nil))
 	t.Cleanup(func() { p.Close() })
 	return p, dir
 }
@@ -139,5 +140,13 @@ func TestUnlabelledCaseIsNamed(t *testing.T) {
 	write(t, dir, "data/cases.jsonl", oneCase+`{"input": {"a": 1}}`)
 	if _, err := Corpus(cfg, cfg.Corpus); err == nil || !strings.Contains(err.Error(), `cases.jsonl:2: the case has no "expected"`) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAContractThatTheSDKRefusesIsAnError(t *testing.T) {
+	for _, schema := range []string{``, `{"type":"array"}`, `{"type":"object","properties":{"a":{"type":"object","x-mcp-header":"A"}}}`} {
+		if _, err := listing("t", contract.Contract{InputSchema: []byte(schema)}); err == nil {
+			t.Errorf("%s was listed", schema)
+		}
 	}
 }

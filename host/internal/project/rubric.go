@@ -19,18 +19,19 @@ import (
 // Rubric is how a tool is scored, read from disk at one moment.
 type Rubric struct {
 	// Hash changes with whatever in the project, other than the corpus, can
-	// change a verdict: each scorer's identity, config, weight and limits, the
-	// threshold, and the tool's export and limits. A built-in counts by its
+	// change a verdict: each scorer's identity, config, weight, grants and limits,
+	// the threshold, and the tool's export, config, grants and limits. A built-in counts by its
 	// declared version, and any other scorer by its source.
 	Hash store.Hash
 
+	corpus  string
 	scorers []config.Scorer
 	sources map[string]source.Files // by scorer name; none for a built-in
 }
 
 // Rubric reads a tool's rubric. It builds nothing.
 func (p *Project) Rubric(t *config.Tool) (*Rubric, error) {
-	r := &Rubric{scorers: t.Scorers, sources: map[string]source.Files{}}
+	r := &Rubric{corpus: t.Corpus, scorers: t.Scorers, sources: map[string]source.Files{}}
 	scorers := map[string]any{} // by name, so that their order does not count
 	for _, s := range t.Scorers {
 		var identity string
@@ -44,9 +45,9 @@ func (p *Project) Rubric(t *config.Tool) (*Rubric, error) {
 			}
 			r.sources[s.Name], identity = files, files.Hash()
 		}
-		scorers[s.Name] = []any{identity, s.Export, s.Config, s.Weight, listLimits(s.Limits)}
+		scorers[s.Name] = []any{identity, s.Export, s.Config, s.Weight, s.Allow, listLimits(s.Limits)}
 	}
-	data, err := json.Marshal([]any{scorers, t.Promote.ScoreThreshold, t.Export, listLimits(t.Limits)})
+	data, err := json.Marshal([]any{scorers, t.Promote.ScoreThreshold, t.Export, t.Config, t.Allow, listLimits(t.Limits)})
 	if err != nil {
 		return nil, err
 	}
@@ -60,14 +61,14 @@ func (p *Project) Rubric(t *config.Tool) (*Rubric, error) {
 // listLimits names each limit, so that adding one to host.Limits does not by
 // itself make all stored evidence stale.
 func listLimits(l host.Limits) []int64 {
-	return []int64{int64(l.Timeout), l.Memory, l.Output, l.Fuel}
+	return []int64{int64(l.Timeout), l.Memory, l.Output, l.Fuel, l.Requests, l.Response, l.Write, l.Files, l.State}
 }
 
 // Scorers loads a rubric's scorers. They stay loaded until the project closes.
 func (p *Project) Scorers(ctx context.Context, r *Rubric) ([]eval.Scorer, error) {
 	var scorers []eval.Scorer
 	for _, s := range r.scorers {
-		plugin, err := p.scorer(ctx, s, r.sources[s.Name])
+		plugin, err := p.scorer(ctx, s, r)
 		if err != nil {
 			return nil, fmt.Errorf("scorer %s: %w", s.Name, err)
 		}
@@ -79,17 +80,16 @@ func (p *Project) Scorers(ctx context.Context, r *Rubric) ([]eval.Scorer, error)
 	return scorers, nil
 }
 
-// scorerKey tells scorers that can share a plugin. All built-ins are one module.
-type scorerKey struct {
-	source string // a hash; empty for a built-in
-	placement
+// scorerKey is the same for scorers that can share a plugin. The built-ins have
+// no files, and are one module.
+func scorerKey(s config.Scorer, files source.Files) string {
+	return fmt.Sprintf("%s %#v %#v %#v", files.Hash(), s.Allow, s.Limits, s.Placement)
 }
 
-func (p *Project) scorer(ctx context.Context, s config.Scorer, files source.Files) (*host.Plugin, error) {
-	key := scorerKey{placement: placement{"built-in scorers", s.Limits, Trust{Origin: store.OriginOperator}}}
-	makeModule := builtin.Module
+func (p *Project) scorer(ctx context.Context, s config.Scorer, r *Rubric) (*host.Plugin, error) {
+	files, makeModule := r.sources[s.Name], builtin.Module
+	key := scorerKey(s, files)
 	if !s.Builtin {
-		key.source, key.name = files.Hash(), s.Name
 		makeModule = func() ([]byte, error) { return p.Build(ctx, files, s.Use) }
 	}
 
@@ -102,7 +102,11 @@ func (p *Project) scorer(ctx context.Context, s config.Scorer, files source.File
 	if err != nil {
 		return nil, err
 	}
-	plugin, err := p.host.Load(ctx, module, key.spec())
+	spec, err := p.scorerSpec(s, r.corpus)
+	if err != nil {
+		return nil, err
+	}
+	plugin, err := p.host.Load(ctx, module, spec)
 	if err != nil {
 		return nil, err
 	}

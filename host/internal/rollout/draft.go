@@ -24,8 +24,11 @@ type draft struct {
 	files    source.Files
 	contract contract.Contract
 	request  request
+	trust    project.Trust
 	module   []byte // set by load, if it succeeds
 }
+
+var ownCandidate = project.Trust{Origin: store.OriginOperator, Candidate: true}
 
 // request is what a proposal asks for besides its source and contract. It is
 // stored, as JSON.
@@ -37,7 +40,7 @@ type request struct {
 // ownDraft reads the source and contract that airlock.yaml names.
 func (r Rollout) ownDraft(t *config.Tool) (*draft, error) {
 	files, err := r.Project.ReadSource(t.Source, t.Corpus)
-	return &draft{files: files, contract: t.Contract}, err
+	return &draft{files: files, contract: t.Contract, trust: ownCandidate}, err
 }
 
 // draftAt reads the source at path. It has the live contract, but for what a
@@ -47,7 +50,7 @@ func (r Rollout) draftAt(path string, live store.Version, corpora ...string) (*d
 	if err != nil {
 		return nil, err
 	}
-	d := &draft{files: files}
+	d := &draft{files: files, trust: ownCandidate}
 	if d.contract, err = r.Project.Contract(live); err != nil {
 		return nil, err
 	}
@@ -75,7 +78,7 @@ func (r Rollout) load(ctx context.Context, t *config.Tool, d *draft) (*project.L
 		return nil, err
 	}
 	r.progress("loading", 0, 0)
-	loaded, err := r.Project.Load(ctx, t, module, d.contract, project.Trust{Origin: store.OriginOperator, Candidate: true})
+	loaded, err := r.Project.Load(ctx, t, module, d.contract, d.trust)
 	if err == nil {
 		d.module = module
 	}
@@ -115,7 +118,7 @@ func examined(what string, err error) error {
 // put stores a draft's blobs, and returns the version to add for it.
 func (r Rollout) put(t *config.Tool, d *draft) (store.Version, error) {
 	s := r.Project.Store
-	v := store.Version{Tool: t.Name, Origin: store.OriginOperator, State: gate.Evaluating}
+	v := store.Version{Tool: t.Name, Origin: d.trust.Origin, State: gate.Evaluating}
 	var errs [4]error
 	v.Source, errs[0] = s.Put(d.files.Marshal())
 	v.Contract, errs[1] = s.PutJSON(d.contract)

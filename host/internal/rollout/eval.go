@@ -57,7 +57,7 @@ func (r Rollout) Eval(ctx context.Context, name string, opts EvalOptions) (*Eval
 		return nil, err
 	}
 	defer subject.Close()
-	report, err := r.run(ctx, g, "scoring", subject, cases, 0)
+	report, err := r.run(ctx, g, "scoring", subject, cases, eval.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -84,11 +84,10 @@ func (r Rollout) evalCases(name string, opts EvalOptions) (*grounds, []corpus.Ca
 	if err != nil {
 		return nil, nil, err
 	}
-	path := cmp.Or(opts.Corpus, t.Corpus)
-	if path == "" {
+	if t.Corpus = cmp.Or(opts.Corpus, t.Corpus); t.Corpus == "" {
 		return nil, nil, fmt.Errorf("%s has no corpus: set tools.%[1]s.corpus in %s, or name one with --corpus", name, config.FileName)
 	}
-	g, err := r.groundsOn(t, path)
+	g, err := r.groundsOn(t)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -97,7 +96,7 @@ func (r Rollout) evalCases(name string, opts EvalOptions) (*grounds, []corpus.Ca
 	}
 	cases := g.corpus.Only(split)
 	if len(cases) == 0 {
-		return nil, nil, fmt.Errorf("%s has no %s cases: add some, or use --split all", path, split)
+		return nil, nil, fmt.Errorf("%s has no %s cases: add some, or use --split all", t.Corpus, split)
 	}
 	return g, cases, nil
 }
@@ -111,7 +110,7 @@ func (r Rollout) evalSubject(ctx context.Context, t *config.Tool, live store.Ver
 		}
 		return loaded, nil
 	}
-	d, err := r.draftAt(opts.Source, live, t.Corpus, opts.Corpus)
+	d, err := r.draftAt(opts.Source, live, t.Corpus)
 	if err != nil {
 		return nil, err
 	}
@@ -123,14 +122,12 @@ func (r Rollout) evalSubject(ctx context.Context, t *config.Tool, live store.Ver
 }
 
 // run scores a loaded tool on cases, and reports progress under stage.
-func (r Rollout) run(ctx context.Context, g *grounds, stage string, subject *project.Loaded, cases []corpus.Case, maxTimeouts int) (*eval.Report, error) {
+func (r Rollout) run(ctx context.Context, g *grounds, stage string, subject *project.Loaded, cases []corpus.Case, opts eval.Options) (*eval.Report, error) {
 	r.progress(stage, 0, len(cases))
 	scorers, err := r.Project.Scorers(ctx, g.rubric)
 	if err != nil {
 		return nil, err
 	}
-	return eval.Run(ctx, subject.Tool, scorers, cases, &eval.Options{
-		MaxTimeouts: maxTimeouts,
-		Progress:    func(done, total int) { r.progress(stage, done, total) },
-	})
+	opts.Progress = func(done, total int) { r.progress(stage, done, total) }
+	return eval.Run(ctx, subject.Tool, scorers, cases, &opts)
 }

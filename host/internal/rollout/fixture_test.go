@@ -112,7 +112,7 @@ var (
 
 // open opens the project anew, sharing nothing in memory, as another process would.
 func (f *fixture) open() Rollout {
-	p := must(project.Open(f.ctx, f.dir))
+	p := must(project.Open(f.ctx, f.dir, nil))
 	f.t.Cleanup(func() { p.Close() })
 	return Rollout{Project: p, Actor: "ada", Now: func() time.Time { return f.clock }}
 }

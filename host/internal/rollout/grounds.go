@@ -25,13 +25,13 @@ func (r Rollout) grounds(name string) (*grounds, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.groundsOn(t, t.Corpus)
+	return r.groundsOn(t)
 }
 
-func (r Rollout) groundsOn(t *config.Tool, corpusPath string) (g *grounds, err error) {
+func (r Rollout) groundsOn(t *config.Tool) (g *grounds, err error) {
 	g = &grounds{tool: t, corpus: &corpus.Corpus{}}
-	if corpusPath != "" {
-		if g.corpus, err = project.Corpus(t, corpusPath); err != nil {
+	if t.Corpus != "" {
+		if g.corpus, err = project.Corpus(t, t.Corpus); err != nil {
 			return nil, err
 		}
 	}

@@ -30,6 +30,7 @@ func (r Rollout) adopt(ctx context.Context, t *config.Tool) (store.Version, erro
 	if err != nil {
 		return store.Version{}, fmt.Errorf("the source of %s: %w", t.Name, err)
 	}
+	d.trust.Candidate = false
 	if err := r.check(ctx, t, d); err != nil {
 		return store.Version{}, examined(fmt.Sprintf("%s cannot be the first version of %s", t.Source, t.Name), err)
 	}

@@ -1,10 +1,12 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/gate"
@@ -20,12 +22,18 @@ type ProposeOptions struct {
 	Contract string
 	// Equivalent claims only that the candidate is no worse.
 	Equivalent bool
+	// Origin is one of store.Origins. Empty means the operator, whose code alone
+	// leaves its worker once it is live.
+	Origin string
 }
 
 // Propose takes a rewrite through the gate. Whatever the verdict, the version is
 // stored, even if it does not build. Proposing the same again resumes a run that
 // was interrupted, or gives the verdict that already holds.
 func (r Rollout) Propose(ctx context.Context, name string, opts ProposeOptions) (Outcome, error) {
+	if opts.Origin = cmp.Or(opts.Origin, store.OriginOperator); !slices.Contains(store.Origins, opts.Origin) {
+		return Outcome{}, fmt.Errorf("there is no origin %.60q: use %s", opts.Origin, strings.Join(store.Origins, ", "))
+	}
 	g, err := r.grounds(name)
 	if err != nil {
 		return Outcome{}, err
@@ -64,7 +72,7 @@ func (r Rollout) proposed(t *config.Tool, live store.Version, opts ProposeOption
 	if err != nil {
 		return nil, err
 	}
-	d.request.Equivalent = opts.Equivalent
+	d.request.Equivalent, d.trust.Origin = opts.Equivalent, opts.Origin
 	if opts.Contract != "" {
 		err = d.bring(opts.Contract)
 	}
@@ -111,7 +119,7 @@ func (m *mover) findEarlier() (found bool, err error) {
 	versions, err := m.tx.Versions(m.v.Tool)
 	for _, earlier := range slices.Backward(versions) {
 		built := earlier.Module != ""
-		if earlier.Content != m.v.Content || built != (m.v.Module != "") {
+		if earlier.Content != m.v.Content || earlier.Origin != m.v.Origin || built != (m.v.Module != "") {
 			continue
 		}
 		over := earlier.State == gate.Live || earlier.State == gate.Retired ||

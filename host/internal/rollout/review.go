@@ -72,6 +72,9 @@ func grantNames(a config.Allow) []string {
 	for _, host := range a.HTTP {
 		names = append(names, "http "+host)
 	}
+	for _, s := range a.Secrets {
+		names = append(names, fmt.Sprintf("secret %s for %s", cmp.Or(s.Env, s.File), s.Host))
+	}
 	for _, guest := range slices.Sorted(maps.Keys(a.Read)) {
 		names = append(names, fmt.Sprintf("read %s: %s", guest, a.Read[guest]))
 	}

@@ -10,38 +10,6 @@ import (
 	"github.com/airlock/airlock/host/internal/store"
 )
 
-// Served is what a server should run for one tool.
-type Served struct {
-	Tool    *config.Tool
-	Live    store.Version
-	Shadows []store.Version // the candidates to mirror calls to
-	// Err says why the tool has no live version. The other tools can be served.
-	Err error
-}
-
-// Serving returns what to serve now, for each tool of Project.Config, by name.
-// Read Store.Revision before calling it, and call it again when that changes.
-func (r Rollout) Serving(ctx context.Context) ([]Served, error) {
-	var tools []Served
-	for _, name := range r.Project.Config.Names() {
-		s := Served{Tool: r.Project.Config.Tools[name]}
-		if _, s.Err = r.live(ctx, s.Tool); s.Err == nil {
-			err := r.Project.Store.View(ctx, func(tx *store.Tx) (err error) {
-				if s.Live, err = tx.Live(name); err != nil {
-					return err
-				}
-				s.Shadows, err = tx.InState(name, gate.Shadow)
-				return err
-			})
-			if err != nil {
-				return nil, err
-			}
-		}
-		tools = append(tools, s)
-	}
-	return tools, ctx.Err()
-}
-
 // Batch is what a server has seen of one candidate since its last batch.
 type Batch struct {
 	store.Pair

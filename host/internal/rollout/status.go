@@ -81,7 +81,7 @@ func (r Rollout) toolStatus(ctx context.Context, s *ToolStatus) error {
 	if _, err := r.advance(ctx, s.Name); err != nil {
 		s.Warnings = append(s.Warnings, err.Error())
 	}
-	g, err := r.groundsOn(t, t.Corpus)
+	g, err := r.groundsOn(t)
 	if err != nil {
 		g, s.Warnings = nil, append(s.Warnings, err.Error())
 	}

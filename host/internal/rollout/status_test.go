@@ -22,8 +22,9 @@ func TestStatusOfAFreshProject(t *testing.T) {
 	if got := string(must(json.Marshal(tools[1]))); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	if served := must(f.Serving(f.ctx)); served[0].Err == nil || served[1].Live.ID != "v1" {
-		t.Errorf("serving %+v", served)
+	_, err := f.Lineup(f.ctx, f.Project.Config.Tools["broken"])
+	if served := must(f.Lineup(f.ctx, f.Project.Config.Tools["t"])); err == nil || served.Live.ID != "v1" {
+		t.Errorf("serving %+v, and for the broken tool %v", served, err)
 	}
 }
 

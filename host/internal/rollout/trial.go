@@ -164,13 +164,16 @@ func (t *trial) onHidden(ctx context.Context) (gate.Verdict, error) {
 }
 
 // contest runs both versions on a split. Only the candidate's run can be cut
-// short, which can only hurt it.
+// short, which can only hurt it. Hidden inputs must not leave the machine, so
+// there both are offline.
 func (t *trial) contest(ctx context.Context, split corpus.Split) (c contest, err error) {
 	c.cases = t.g.corpus.Only(split)
-	if c.live, err = t.run(ctx, t.g, string(split)+" cases, live version", t.liveTool, c.cases, 0); err != nil {
+	opts := eval.Options{Offline: split == corpus.Hidden}
+	if c.live, err = t.run(ctx, t.g, string(split)+" cases, live version", t.liveTool, c.cases, opts); err != nil {
 		return c, err
 	}
-	if c.candidate, err = t.run(ctx, t.g, string(split)+" cases, candidate", t.candidateTool, c.cases, c.live.TimeoutLimit()); err != nil {
+	opts.MaxTimeouts = c.live.TimeoutLimit()
+	if c.candidate, err = t.run(ctx, t.g, string(split)+" cases, candidate", t.candidateTool, c.cases, opts); err != nil {
 		return c, err
 	}
 	if c.Comparison, err = eval.Compare(c.live, c.candidate); err != nil {

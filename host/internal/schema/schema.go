@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -24,7 +25,8 @@ const maxDigits = 1000
 // Schema is a compiled JSON Schema, safe for concurrent use. A nil *Schema
 // accepts everything.
 type Schema struct {
-	compiled *jsonschema.Schema
+	doc  any
+	idle chan *validator
 }
 
 // Compile reads a schema, as draft 2020-12 unless its $schema names another.
@@ -39,6 +41,16 @@ func Compile(raw json.RawMessage) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
+	v, err := newValidator(doc)
+	if err != nil {
+		return nil, err
+	}
+	s := &Schema{doc, make(chan *validator, 4*runtime.GOMAXPROCS(0))}
+	s.idle <- v
+	return s, nil
+}
+
+func newValidator(doc any) (*validator, error) {
 	compiler := jsonschema.NewCompiler()
 	compiler.DefaultDraft(jsonschema.Draft2020)
 	compiler.UseLoader(nil)
@@ -49,11 +61,14 @@ func Compile(raw json.RawMessage) (*Schema, error) {
 	if err != nil {
 		return nil, compileError(err, doc)
 	}
-	return &Schema{compiled}, nil
+	v := &validator{compiled: compiled}
+	v.meter()
+	return v, nil
 }
 
 // Validate returns an *Error if value does not fit the schema. It also refuses
-// what jsonx.Decode does, and numbers of over 1,000 digits.
+// what jsonx.Decode does, numbers of over 1,000 digits, and a value that the
+// schema takes too many steps to check.
 func (s *Schema) Validate(value []byte) error {
 	if s == nil {
 		return nil
@@ -62,7 +77,19 @@ func (s *Schema) Validate(value []byte) error {
 	if err != nil {
 		return err
 	}
-	err = s.compiled.Validate(doc)
+	var v *validator
+	select {
+	case v = <-s.idle:
+	default:
+		if v, err = newValidator(s.doc); err != nil {
+			return err
+		}
+	}
+	err = v.validate(doc, len(value))
+	select {
+	case s.idle <- v:
+	default:
+	}
 	if invalid, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
 		return describe(invalid, doc)
 	}

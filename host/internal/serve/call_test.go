@@ -8,7 +8,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/airlock/airlock/host/internal/contract"
 	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive // its steps read as a language
 )
 
@@ -64,14 +63,6 @@ func TestOnlyAnObjectOutputSchemaIsListed(t *testing.T) {
 		}
 		c.want("t", "[]")
 	})
-}
-
-func TestAContractThatTheSDKRefusesIsAnError(t *testing.T) {
-	for _, schema := range []string{``, `{"type":"array"}`, `{"type":"object","properties":{"a":{"type":"object","x-mcp-header":"A"}}}`} {
-		if _, err := listing("t", contract.Contract{InputSchema: []byte(schema)}); err == nil {
-			t.Errorf("%s was listed", schema)
-		}
-	}
 }
 
 func TestCancelledAndInvalidCallsAreNotMirrored(t *testing.T) {

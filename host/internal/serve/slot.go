@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/rollout"
 	"github.com/airlock/airlock/host/internal/shadow"
 	"github.com/airlock/airlock/host/internal/store"
@@ -66,6 +67,9 @@ func (s *slot) arrange(l rollout.Lineup) {
 		s.swap(live)
 	}
 	s.mirrorTo(l.Shadows)
+	if live == s.serving && live.tool.Provisional {
+		s.settle(l.Live)
+	}
 	if tried {
 		s.started.open()
 		for _, v := range l.Standby { // not sooner, or they would compete for the CPU
@@ -79,7 +83,9 @@ func (s *slot) arrange(l rollout.Lineup) {
 func (s *slot) want(stored store.Version) *version {
 	v := s.versions[stored.ID]
 	if v == nil {
-		v = s.startVersion(stored)
+		// Whoever promoted it has just run it in a worker, so for one it is already
+		// compiled. Only at the start is there no hurry.
+		v = s.startVersion(stored, stored.State != gate.Live || s.serving != nil)
 		s.versions[stored.ID] = v
 	}
 	if v.state != stored.State {
@@ -94,8 +100,24 @@ func (s *slot) swap(v *version) {
 	s.mu.Lock()
 	s.replaced, s.serving = s.serving, v
 	s.mu.Unlock()
-	s.server.mcp.AddTool(v.listing, s.call)
+	s.server.mcp.AddTool(v.tool.Listing, s.call)
 	s.log.Info("serving", "version", v.id)
+}
+
+// settle moves the version that is serving out of its worker, once it has been
+// compiled here too. Clients notice nothing.
+func (s *slot) settle(live store.Version) {
+	v := s.serving
+	if v.settled == nil {
+		v.settled = s.startVersion(live, false)
+	}
+	if v.settled.loaded.isOpen() {
+		s.mu.Lock()
+		s.serving, s.versions[v.id] = v.settled, v.settled
+		s.mu.Unlock()
+		v.release()
+		s.log.Info("left its worker", "version", v.id)
+	}
 }
 
 // mirrorTo keeps a queue open for each of these candidates, and for no other.
@@ -123,7 +145,9 @@ func (s *slot) prune(keep []store.Version) {
 		if v == s.serving || v == s.replaced || slices.ContainsFunc(keep, func(k store.Version) bool { return k.ID == id }) {
 			return false
 		}
-		v.release()
+		if v.release(); v.settled != nil {
+			v.settled.release()
+		}
 		return true
 	})
 }

@@ -12,9 +12,11 @@ import (
 // one process holds at a time. The system releases it if that process dies. It
 // does not stop moves: those are made safe by their transactions.
 func (s *Store) Lock(ctx context.Context, tool string) (unlock func(), err error) {
-	// Tool names may differ only in case, and file names may not.
-	return s.lock(ctx, "tool-"+string(HashOf([]byte(tool))[:16]))
+	return s.lock(ctx, lockName("tool", tool))
 }
+
+// lockName hashes a tool's name: two may differ only in case, and file names may not.
+func lockName(purpose, tool string) string { return purpose + "-" + string(HashOf([]byte(tool))[:16]) }
 
 func (s *Store) lock(ctx context.Context, name string) (unlock func(), err error) {
 	dir := filepath.Join(s.dir, "locks")

@@ -9,8 +9,11 @@ import (
 	"github.com/airlock/airlock/host/internal/gate"
 )
 
-// OriginOperator is the origin of a version that came from the operator's own files.
+// OriginOperator is the origin of a version that the operator vouches for.
 const OriginOperator = "operator"
+
+// Origins lists the kinds of author.
+var Origins = []string{OriginOperator, "model", "agent", "registry"}
 
 // Version is one version of a tool. The log holds a copy of it, as JSON, for
 // each change, so a field added here must be zero for versions that predate it.

@@ -4,6 +4,7 @@ package tool
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -71,26 +72,69 @@ type Outcome struct {
 
 // Call runs the tool on args, which are taken as {} when empty. The error is
 // only for what is neither the caller's nor the plugin's fault, such as a
-// cancelled context.
+// cancelled context. A call with an invalid result saves no state.
 func (t *Tool) Call(ctx context.Context, args []byte, opts *host.CallOptions) (Outcome, error) {
-	if len(args) == 0 {
-		args = []byte("{}")
-	}
-	if err := t.checkArguments(args); err != nil {
-		return invalid(InvalidArguments, "invalid arguments", err, host.Result{}), nil
-	}
-	result, err := t.plugin.Call(ctx, t.export, args, opts)
-	if failure, ok := errors.AsType[*host.Error](err); ok {
-		return Outcome{Status: Failed, Error: failure, Result: result}, nil
-	}
+	outcomes, err := t.Batch(ctx, []Request{{args, *cmp.Or(opts, &host.CallOptions{})}})
 	if err != nil {
 		return Outcome{}, err
 	}
-	value, err := t.checkResult(result.Output)
-	if err != nil {
-		return invalid(InvalidResult, "invalid result", err, result), nil
+	return outcomes[0], nil
+}
+
+// Request is the arguments of one Call.
+type Request struct {
+	Args    []byte
+	Options host.CallOptions
+}
+
+// Batch is Call for each request in turn; see host.Plugin.Batch.
+func (t *Tool) Batch(ctx context.Context, requests []Request) ([]Outcome, error) {
+	outcomes := make([]Outcome, len(requests))
+	var calls []host.BatchCall
+	var called []*Outcome
+	for i, r := range requests {
+		if len(r.Args) == 0 {
+			r.Args = []byte("{}")
+		}
+		if err := t.checkArguments(r.Args); err != nil {
+			outcomes[i] = invalid(InvalidArguments, "invalid arguments", err, host.Result{})
+			continue
+		}
+		r.Options.Check = func(output []byte) error { return outcomes[i].accept(t, output) }
+		calls, called = append(calls, host.BatchCall{Input: r.Args, Options: r.Options}), append(called, &outcomes[i])
 	}
-	return Outcome{Status: OK, Value: value, Result: result}, nil
+	t.plugin.Batch(ctx, t.export, calls)
+	for i, call := range calls {
+		if err := called[i].settle(call); err != nil {
+			return nil, err
+		}
+	}
+	return outcomes, nil
+}
+
+var errInvalidResult = errors.New("invalid result")
+
+// accept holds the output of a call that has not yet ended to the contract.
+func (o *Outcome) accept(t *Tool, output []byte) error {
+	value, err := t.checkResult(output)
+	if err != nil {
+		*o = invalid(InvalidResult, "invalid result", err, host.Result{Output: output})
+		return errInvalidResult
+	}
+	*o = Outcome{Status: OK, Value: value, Result: host.Result{Output: output}}
+	return nil
+}
+
+// settle completes the outcome of a call that has ended.
+func (o *Outcome) settle(call host.BatchCall) error {
+	if failure, ok := errors.AsType[*host.Error](call.Err); ok {
+		*o = Outcome{Status: Failed, Error: failure}
+	} else if call.Err != nil && !errors.Is(call.Err, errInvalidResult) {
+		return call.Err
+	}
+	call.Result.Output = o.Output
+	o.Result = call.Result
+	return nil
 }
 
 func invalid(status Status, what string, cause error, result host.Result) Outcome {

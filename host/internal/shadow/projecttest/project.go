@@ -55,7 +55,8 @@ func New(t testing.TB, tools string) *Project {
 
 // Open opens the project anew, sharing nothing in memory, as another process would.
 func (p *Project) Open() rollout.Rollout {
-	opened := Must(project.Open(context.Background(), p.Dir))
+	opened := Must(project.Open(context.Background(), p.Dir, nil))
+	opened.NoWorkers = true
 	p.t.Cleanup(func() { opened.Close() })
 	return rollout.Rollout{Project: opened, Actor: "test"}
 }

@@ -90,6 +90,12 @@ CREATE TABLE shadow_examples (
     FOREIGN KEY (candidate, live) REFERENCES shadows (candidate, live) ON DELETE CASCADE
 );
 
+-- pairs is a JSON list of [key, value], each in base64.
+CREATE TABLE states (
+    tool  TEXT PRIMARY KEY,
+    pairs TEXT NOT NULL
+);
+
 CREATE TABLE log (
     seq        BIGINT PRIMARY KEY,
     time       TEXT NOT NULL,

@@ -1,0 +1,43 @@
+package eval
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// A batch doubles while it takes under batchTime, and else starts again from one
+// case. So quick cases share a trip to a worker, and slow ones still spread over
+// the cores and show progress.
+const (
+	maxBatch  = 16
+	batchTime = 50 * time.Millisecond
+)
+
+// inParallel calls do on batches that cover 0..n-1, about in order, until one
+// fails or ctx ends.
+func inParallel(ctx context.Context, n int, do func(ctx context.Context, from, to int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var next atomic.Int64
+	for range runtime.GOMAXPROCS(0) {
+		group.Go(func() error {
+			for size := 1; ctx.Err() == nil; {
+				from, start := int(next.Add(int64(size)))-size, time.Now()
+				if from >= n {
+					return nil
+				}
+				if err := do(ctx, from, min(from+size, n)); err != nil {
+					return err
+				}
+				if size = min(2*size, maxBatch); time.Since(start) > batchTime {
+					size = 1
+				}
+			}
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
+}
