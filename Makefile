@@ -7,10 +7,13 @@ GUESTS := ./sdk/... ./scorers/... ./plugins/... ./conformance/plugins/... \
 
 FUZZTIME ?= 30s
 
-.PHONY: build demo test bench fuzz vet lint plugins
+.PHONY: build wasmtime demo test bench fuzz vet lint plugins
 
 build: ## The airlock command, in bin/
 	CGO_ENABLED=0 go build -o bin/ ./host/cmd/airlock
+
+wasmtime: ## The optional Wasmtime worker, beside it; needs a C compiler
+	go build -o bin/ ./host/cmd/airlock-wasmtime
 
 demo: build ## Six prepared rewrites go through the gate while a client keeps calling
 	go run ./examples/docparse/demo -airlock bin/airlock

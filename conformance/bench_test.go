@@ -63,6 +63,7 @@ func BenchmarkAgainstExtism(b *testing.B) {
 	}{
 		{"small", pairOf("Invoice 1042 of 3 May, total 99.50", "Invoice 1024 of 8 May, total 95.90", 1), 20},
 		{"heavy", pairOf("the quick brown fox 12345", "a lazy dog jumps over 987", 40), 2},
+		{"long", pairOf("the quick brown fox 12345", "a lazy dog jumps over 987", 160), 1},
 	} {
 		b.Run(w.name, func(b *testing.B) { race(b, contenders, w.input, w.turn) })
 	}
