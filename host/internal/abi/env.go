@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/airlock/airlock/host/internal/meter"
 )
 
 // Setup is what stays the same for all calls of a plugin.
@@ -51,9 +53,9 @@ type Env struct {
 
 // Guest is what an Env needs of its instance.
 type Guest struct {
-	Memory       func() []byte
-	TableEntries int64 // at instantiation
-	Slice        int64 // the fuel to hand out at a time
+	Memory func() []byte
+	Module *meter.Module
+	Slice  int64 // the fuel to hand out at a time
 }
 
 // job is the part of an Env that Begin replaces.

@@ -83,8 +83,18 @@ func setOutput(e *Env, a []uint64) uint64 {
 	return 0
 }
 
+// maxKey is the size of the longest key of a config value or a var.
+const maxKey = 64 << 10
+
+func (e *Env) key(data []byte) string {
+	if len(data) > maxKey {
+		e.stop(Failf(CodeBudget, "it used a key of %d bytes: the limit is %s", len(data), Size(maxKey)))
+	}
+	return string(data)
+}
+
 func getConfig(e *Env, a []uint64) uint64 {
-	key := string(e.block(a[0]))
+	key := e.key(e.block(a[0]))
 	if key == lastErrorKey && e.lastErr != nil {
 		return e.newBlock([]byte(e.lastErr.Code + ": " + e.lastErr.Message))
 	}
@@ -92,11 +102,11 @@ func getConfig(e *Env, a []uint64) uint64 {
 }
 
 func getVar(e *Env, a []uint64) uint64 {
-	return e.newBlock(e.state(StateRequest{Op: StateGet, Key: string(e.take(a[0]))}).Data)
+	return e.newBlock(e.state(StateRequest{Op: StateGet, Key: e.key(e.take(a[0]))}).Data)
 }
 
 func setVar(e *Env, a []uint64) uint64 {
-	r := StateRequest{Op: StateSet, Key: string(e.take(a[0])), Value: e.take(a[1])}
+	r := StateRequest{Op: StateSet, Key: e.key(e.take(a[0])), Value: e.take(a[1])}
 	if a[1] == 0 {
 		r.Op = StateDelete
 	}

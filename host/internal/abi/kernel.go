@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+
+	"github.com/airlock/airlock/host/internal/memory"
 )
 
 // kernel is Extism's memory: blocks that the host holds and the guest reaches
@@ -11,24 +13,32 @@ import (
 // never zero.
 type kernel struct {
 	bytes  []byte
+	large  memory.Memory    // holds them once they are past heapBytes
 	blocks []block          // by address
 	free   map[uint64][]int // indices of blocks, by capacity
 }
 
 type span struct{ offset, length uint64 }
 
+// block is kept small, since there may be millions. No limit is over 4 GiB.
 type block struct {
-	span
-	free bool
+	offset, length uint32
+	free           bool
 }
 
 const (
 	firstAddress  = 8
 	blockOverhead = 48       // what a block costs the host, beside its bytes
 	keptBytes     = 64 << 10 // the most that an idle kernel holds on to
+	// heapBytes is the most that it keeps on Go's heap, where to grow is to copy,
+	// with no look at the deadline, and to leave garbage.
+	heapBytes = 1 << 20
 )
 
 func (k *kernel) reset() {
+	if k.large != nil {
+		k.large.Free()
+	}
 	if k.size() > keptBytes {
 		*k = kernel{}
 	}
@@ -55,26 +65,37 @@ func (k *kernel) reuse(length uint64) (handle uint64) {
 	}
 	b := &k.blocks[list[len(list)-1]]
 	k.free[size] = list[:len(list)-1]
-	b.length, b.free = length, false
-	return b.offset
+	b.length, b.free = uint32(length), false
+	return uint64(b.offset)
 }
 
-func (k *kernel) extend(length uint64) (handle uint64) {
-	handle = uint64(len(k.bytes))
-	k.bytes = append(k.bytes, make([]byte, capacity(length))...)
-	k.blocks = append(k.blocks, block{span: span{handle, length}})
-	return handle
+// extend adds a block, for which there must be room within limit bytes.
+func (k *kernel) extend(length uint64, limit int64) (handle uint64) {
+	end, more := len(k.bytes), int(capacity(length))
+	k.blocks = append(k.blocks, block{offset: uint32(end), length: uint32(length)})
+	if end+more <= heapBytes {
+		k.bytes = append(k.bytes, make([]byte, more)...)
+		return uint64(end)
+	}
+	if k.large == nil {
+		k.large = memory.New(int(limit))
+		k.large.Grow(end)
+		copy(k.large.Bytes(), k.bytes)
+	}
+	k.large.Grow(end + more)
+	k.bytes = k.large.Bytes()
+	return uint64(end)
 }
 
 func (k *kernel) find(handle uint64) (index int, ok bool) {
-	index, ok = slices.BinarySearchFunc(k.blocks, handle, func(b block, h uint64) int { return cmp.Compare(b.offset, h) })
+	index, ok = slices.BinarySearchFunc(k.blocks, handle, func(b block, h uint64) int { return cmp.Compare(uint64(b.offset), h) })
 	return index, ok && !k.blocks[index].free
 }
 
 // span gives the extent of a block, or nothing if there is no such block.
 func (k *kernel) span(handle uint64) span {
 	if i, ok := k.find(handle); ok {
-		return k.blocks[i].span
+		return span{handle, uint64(k.blocks[i].length)}
 	}
 	return span{}
 }
@@ -88,7 +109,7 @@ func (k *kernel) release(handle uint64) {
 		k.free = map[uint64][]int{}
 	}
 	k.blocks[i].free = true
-	size := capacity(k.blocks[i].length)
+	size := capacity(uint64(k.blocks[i].length))
 	k.free[size] = append(k.free[size], i)
 }
 
@@ -108,7 +129,7 @@ func (e *Env) alloc(length uint64) (handle uint64) {
 	}
 	if handle = e.kernel.reuse(length); handle == 0 {
 		e.need(int64(capacity(length)) + blockOverhead)
-		handle = e.kernel.extend(length)
+		handle = e.kernel.extend(length, e.setup.Limits.Memory)
 	}
 	e.chargeBytes(int(length))
 	return handle

@@ -17,10 +17,18 @@ const (
 	// StackSize is the room for call frames, as the meter estimates them.
 	StackSize = 8 << 20
 
-	hostCallFuel   = 20
-	tableEntrySize = 8
+	hostCallFuel = 20
 	// hostSlice is the fuel that host functions may charge between checks.
 	hostSlice = 1 << 14
+	// The first touch of a page costs a unit of fuel but takes microseconds, so a
+	// memory past largeMemory gets shorter slices.
+	largeMemory, largeMemorySlices = 32 << 20, 8
+
+	// What an engine holds for an entry of a table, and of an element segment.
+	tableEntrySize, elementSize = 8, 48
+	// maxTableEntries is for all tables together. It bounds the time of one
+	// table.fill or table.copy, in which nothing can stop an engine.
+	maxTableEntries = 1 << 20
 )
 
 // usage counts what a Job has taken.
@@ -48,8 +56,12 @@ var meterFuncs = map[string]def{
 		return a[0]
 	}},
 	meter.GrowTable: {"i:i", func(e *Env, a []uint64) uint64 {
+		entries := e.guest.Module.TableEntries + e.entries + int64(a[0])
 		// A table may be copied as it grows, so it needs room twice.
-		e.need((e.guest.TableEntries + e.entries + 2*int64(a[0])) * tableEntrySize)
+		e.need((entries + int64(a[0])) * tableEntrySize)
+		if failure := checkTables(entries); failure != nil {
+			e.stop(failure)
+		}
 		e.entries += int64(a[0])
 		e.charge(int64(a[0]))
 		return a[0]
@@ -61,6 +73,9 @@ var meterFuncs = map[string]def{
 func (e *Env) refill(left int64) int64 {
 	e.settle(left)
 	slice := e.guest.Slice
+	if len(e.guest.Memory()) > largeMemory {
+		slice /= largeMemorySlices
+	}
 	if e.Fuel > 0 {
 		slice = min(slice, e.Fuel-e.spent)
 	}
@@ -108,13 +123,26 @@ func (l Limits) TimedOut() *Failure {
 	return Failf(CodeTimeout, "it ran past its timeout of %v", l.Timeout)
 }
 
-// Footprint is the memory that a module with these sizes takes.
-func Footprint(memoryBytes, tableEntries int64) int64 {
-	return memoryBytes + tableEntries*tableEntrySize
+// CheckStart sees that a module starts within the limits.
+func (l Limits) CheckStart(m *meter.Module) *Failure {
+	if need := m.MemoryPages*wasm.PageSize + tableBytes(m); need > l.Memory {
+		return Failf(CodeMemory, "it needs %d KiB of memory to start: the limit is %s", need>>10, Size(l.Memory))
+	}
+	return checkTables(m.TableEntries)
 }
 
+func checkTables(entries int64) *Failure {
+	if entries > maxTableEntries {
+		return Failf(CodeMemory, "its tables need %d entries: the limit is %d", entries, maxTableEntries)
+	}
+	return nil
+}
+
+// tableBytes is what the tables and element segments of a new instance take.
+func tableBytes(m *meter.Module) int64 { return m.TableEntries*tableEntrySize + m.Elements*elementSize }
+
 func (e *Env) memoryInUse() int64 {
-	return Footprint(int64(len(e.guest.Memory())), e.guest.TableEntries+e.entries) + e.kernel.size()
+	return int64(len(e.guest.Memory())) + tableBytes(e.guest.Module) + e.entries*tableEntrySize + e.kernel.size()
 }
 
 func (e *Env) fits(more int64) bool { return more <= e.setup.Limits.Memory-e.memoryInUse() }

@@ -64,6 +64,7 @@ func (p *Plugin) initialise(ctx context.Context, seed uint64, deadline time.Time
 	}
 	i.Close()
 	if f, ok := errors.AsType[*abi.Failure](out.Err); ok {
+		f = world.Explain(f)
 		out.Err = abi.Failf(f.Code, "in its initialiser: %s", f.Message)
 	}
 	return nil, out, world.Events

@@ -23,7 +23,7 @@ type instance struct {
 func (p *Plugin) instantiate() (*instance, error) {
 	i := &instance{}
 	i.env = abi.NewEnv(&p.spec.Setup, abi.Guest{
-		Memory: func() []byte { return i.Memory() }, TableEntries: p.module.TableEntries, Slice: p.slice,
+		Memory: func() []byte { return i.Memory() }, Module: p.module, Slice: p.slice,
 	})
 	var err error
 	if i.Instance, err = p.program.Instantiate(i.env, p.spec.Limits.Memory); err != nil {

@@ -62,8 +62,8 @@ func Check(m *meter.Module, spec Spec) ([]*abi.Func, error) {
 	if err != nil {
 		return nil, Invalid(err)
 	}
-	if need := abi.Footprint(m.MemoryPages*wasm.PageSize, m.TableEntries); need > spec.Limits.Memory {
-		return nil, abi.Failf(abi.CodeMemory, "it needs %d KiB of memory to start: the limit is %s", need>>10, abi.Size(spec.Limits.Memory))
+	if failure := spec.Limits.CheckStart(m); failure != nil {
+		return nil, failure
 	}
 	return funcs, nil
 }

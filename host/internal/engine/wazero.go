@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"weak"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -95,7 +96,7 @@ func (p *wazeroProgram) Instantiate(env *abi.Env, memoryLimit int64) (Instance, 
 	i := &wazeroInstance{
 		ctx:    &envContext{context.Background(), env},
 		linear: linear{Memory: memory.New(int(memoryLimit))},
-		funcs:  map[string]api.Function{},
+		funcs:  map[string]weak.Pointer[api.Function]{},
 	}
 	ctx := experimental.WithMemoryAllocator(i.ctx, &i.linear)
 	var err error
@@ -112,18 +113,23 @@ type wazeroInstance struct {
 	module api.Module
 	memory api.Memory // nil if it has none
 	linear linear
-	funcs  map[string]api.Function
+	// A function keeps its native stack, which a deep call may have grown to
+	// 100 MB. These are weak so that an idle instance does not.
+	funcs map[string]weak.Pointer[api.Function]
 }
 
 func (i *wazeroInstance) Call(export string, args ...uint64) (uint64, error) {
-	f := i.funcs[export]
+	f := i.funcs[export].Value()
 	if f == nil {
-		f = i.module.ExportedFunction(export)
-		i.funcs[export] = f
+		f = new(i.module.ExportedFunction(export))
+		i.funcs[export] = weak.Make(f)
 	}
-	results, err := f.Call(i.ctx, args...)
+	results, err := (*f).Call(i.ctx, args...)
 	if err != nil {
 		cause, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "wasm error: "), "\n")
+		if cause == "stack overflow" { // its frames are larger than the meter estimates
+			cause = "call stack exhausted"
+		}
 		return 0, errors.New(cause)
 	}
 	return append(results, 0)[0], nil

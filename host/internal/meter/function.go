@@ -9,6 +9,9 @@ const (
 	// smallLeaf is the cost up to which a function that calls nothing goes
 	// without a check on entry. Its callers' checks bound how often it runs.
 	smallLeaf = 32
+	// maxUnchecked is the cost of the longest way through a function that passes
+	// no check.
+	maxUnchecked = 4096
 
 	// The estimate of a native frame, in bytes.
 	frameBase, framePerLocal = 64, 8
@@ -19,19 +22,23 @@ const (
 type body struct {
 	*rewriter
 	out, run wasm.Code
-	cost     int64  // of the run
-	total    int64  // of all runs
-	loopHead bool   // the run is the first of a loop
-	calls    bool   // the function is not a leaf
-	depth    uint32 // of open blocks, not counting the function's own
+	cost     int64 // of the run
+	total    int64 // of all runs
+	checked  bool  // the run starts with a check
+	calls    bool  // the function is not a leaf
+	// unchecked is the cost since the last check, by the longest way to here.
+	unchecked int64
+	// blocks has, for each open block and first the function's own, the most
+	// that is unchecked at any jump to its end or its else.
+	blocks []int64
 }
 
-// function meters f. Fuel is checked at its loop heads and on entry; if it
-// makes calls, also on exit, or deep recursion could run unchecked as it
-// unwinds.
+// function meters f. Fuel is checked on entry, at its loop heads and within long
+// code; if it makes calls, also on exit, or deep recursion could run unchecked
+// as it unwinds.
 func (r *rewriter) function(f wasm.Func) (wasm.Func, error) {
 	f.Code = gotos.Straighten(r.module, f)
-	b := body{rewriter: r, out: make(wasm.Code, 0, 2*len(f.Code))}
+	b := body{rewriter: r, out: make(wasm.Code, 0, 2*len(f.Code)), blocks: []int64{0}}
 	d := r.module.Decode(f)
 	for in := new(wasm.Instr); d.Next(in); {
 		b.instruction(in)
@@ -64,54 +71,84 @@ func frameSize(t wasm.FuncType, f wasm.Func) int64 {
 }
 
 func (b *body) instruction(in *wasm.Instr) {
+	if b.unchecked > maxUnchecked {
+		b.startCheckedRun()
+	}
 	b.write(in)
 	switch in.Op {
 	case wasm.OpNop:
 	case wasm.OpBlock:
-		b.depth++
+		b.blocks = append(b.blocks, 0)
 	case wasm.OpLoop:
-		b.depth++
-		b.endRun()
-		b.loopHead = true
+		b.blocks = append(b.blocks, 0)
+		b.startCheckedRun()
 	case wasm.OpIf:
-		b.cost++
-		b.depth++
+		b.count()
+		b.blocks = append(b.blocks, b.unchecked)
 		b.endRun()
 	case wasm.OpElse:
+		b.jump(0)
+		b.unchecked = *b.block(0)
 		b.endRun()
 	case wasm.OpEnd:
-		b.depth--
+		b.unchecked, b.blocks = max(b.unchecked, *b.block(0)), b.blocks[:len(b.blocks)-1]
 		b.endRun()
-	case wasm.OpBr, wasm.OpBrIf, wasm.OpBrTable, wasm.OpReturn, wasm.OpUnreachable:
-		b.cost++
+	case wasm.OpBr, wasm.OpBrIf:
+		b.count()
+		b.jump(in.Arg)
+		b.endRun()
+	case wasm.OpBrTable, wasm.OpReturn, wasm.OpUnreachable:
+		b.count()
+		b.jump(in.Labels...)
 		b.endRun()
 	case wasm.OpCall, wasm.OpCallIndirect:
-		b.cost++
-		b.calls = true
+		b.count()
+		b.calls, b.unchecked = true, b.unchecked+smallLeaf
 	default:
-		b.cost++
+		b.count()
 	}
+}
+
+func (b *body) count() { b.cost, b.unchecked = b.cost+1, b.unchecked+1 }
+
+func (b *body) block(label uint32) *int64 { return &b.blocks[len(b.blocks)-1-int(label)] }
+
+func (b *body) jump(labels ...uint32) {
+	for _, label := range labels {
+		*b.block(label) = max(*b.block(label), b.unchecked)
+	}
+}
+
+func (b *body) startCheckedRun() {
+	b.endRun()
+	b.checked, b.unchecked = true, 0
 }
 
 func (b *body) endRun() {
 	if b.cost > 0 {
 		b.out = add(b.out, b.fuel, -b.cost)
 	}
-	if b.loopHead {
+	if b.checked {
 		b.out = b.check(b.out)
 	}
 	b.out = append(b.out, b.run...)
 	b.total += b.cost
-	b.run, b.cost, b.loopHead = b.run[:0], 0, false
+	b.run, b.cost, b.checked = b.run[:0], 0, false
 }
 
 // write appends the instruction to the run, in its new form if it has one.
 func (b *body) write(in *wasm.Instr) {
 	switch in.Op {
-	case wasm.OpCall, wasm.OpRefFunc:
-		b.run = b.run.Op(in.Op, b.moved(in.Arg))
+	case wasm.OpCall:
+		b.call(b.moved(in.Arg))
+	case wasm.OpRefFunc:
+		b.run = b.run.Op(wasm.OpGlobalGet, b.reference(in.Arg))
+	case wasm.OpMemoryGrow:
+		b.call(b.imports + importGrowMemory)
+		b.run = append(b.run, in.Raw...)
+		b.call(b.helpers + helperRefill) // a larger memory may get shorter slices
 	case wasm.OpReturn:
-		b.run = b.run.Op(wasm.OpBr, b.depth)
+		b.run = b.run.Op(wasm.OpBr, uint32(len(b.blocks)-1))
 	case wasm.OpMemoryFill:
 		b.call(b.helpers + helperFill)
 	case wasm.OpMemoryCopy:
@@ -126,8 +163,6 @@ func (b *body) write(in *wasm.Instr) {
 // calls takes the length on top of the operand stack and puts one back.
 func (b *body) guard(in *wasm.Instr) {
 	switch in.Op {
-	case wasm.OpMemoryGrow:
-		b.call(b.imports + importGrowMemory)
 	case wasm.OpMemoryInit:
 		b.call(b.helpers + helperChargeBytes)
 	case wasm.OpTableGrow:

@@ -1,7 +1,7 @@
 // Package meter rewrites a module so that any engine can stop it and reset it.
 //
 // The rewritten module counts fuel and call depth in globals, and calls the
-// host when either runs out and before its memory or a table grows. It exports
+// host when either runs out and when its memory or a table grows. It exports
 // all state that a snapshot must keep, and raises a flag when it changes state
 // that a snapshot cannot keep. The original code can reach none of this,
 // because package wasm refuses every index that the original does not define.
@@ -17,13 +17,13 @@ import (
 
 // Version names the output of Rewrite in caches. Raise it with any change to
 // that output.
-const Version = 2
+const Version = 3
 
 // The imports that a rewritten module gains, all from ImportModule.
 const (
 	ImportModule = "airlock:meter"
 	// Refill is (fuel, stack i64) -> i64. It gets the two counters when one of
-	// them is negative, and returns the next slice of fuel.
+	// them is negative, and after a memory.grow. It returns the next slice of fuel.
 	Refill = "refill"
 	// GrowMemory is (pages i32) -> i32. It returns the pages to really ask for.
 	GrowMemory = "grow_memory"
@@ -55,6 +55,7 @@ type Module struct {
 	Globals      []string                 // the export names of its mutable numbers
 	MemoryPages  int64                    // at instantiation
 	TableEntries int64                    // at instantiation, in all tables
+	Elements     int64                    // in all element segments
 }
 
 // Import is a function that a module needs.
@@ -81,9 +82,13 @@ func Rewrite(binary []byte) (*Module, error) {
 			return nil, fmt.Errorf("function %d: %w", len(m.Imports)+i, err)
 		}
 	}
+	if err := r.checkReferences(); err != nil {
+		return nil, err
+	}
 	r.renumber()
 	out.Globals = r.exportState()
 	r.addRuntime(funcs)
+	r.addReferences()
 	out.Binary = m.Encode()
 	return out, nil
 }
@@ -115,6 +120,9 @@ func describe(m *wasm.Module) (*Module, error) {
 	for _, t := range m.Tables {
 		out.TableEntries += int64(t.Min)
 	}
+	for _, e := range m.Elements {
+		out.Elements += int64(len(e.Items))
+	}
 	return out, nil
 }
 
@@ -129,16 +137,19 @@ type rewriter struct {
 	typeIndex            map[string]uint32 // of those
 	imports, helpers     uint32            // first function indices
 	fuel, stack, altered uint32            // global indices
+	referenced           []uint32          // the functions that code takes a reference to
+	references           map[uint32]uint32 // the global for each of those
 }
 
 func newRewriter(m *wasm.Module) *rewriter {
 	globals := uint32(len(m.Globals))
 	return &rewriter{
-		module:    m,
-		typeIndex: map[string]uint32{},
-		imports:   uint32(len(m.Imports)),
-		helpers:   m.NumFuncs() + numImports,
-		fuel:      globals, stack: globals + 1, altered: globals + 2,
+		module:     m,
+		typeIndex:  map[string]uint32{},
+		references: map[uint32]uint32{},
+		imports:    uint32(len(m.Imports)),
+		helpers:    m.NumFuncs() + numImports,
+		fuel:       globals, stack: globals + 1, altered: globals + 2,
 	}
 }
 
@@ -160,27 +171,33 @@ func (r *rewriter) addType(t wasm.FuncType) uint32 {
 	return index
 }
 
-// renumber updates the function indices outside of code.
-func (r *rewriter) renumber() {
+// eachFuncIndex visits the function indices in globals, segments and exports.
+func (r *rewriter) eachFuncIndex(visit func(*uint32)) {
 	m := r.module
-	move := func(c *wasm.Const) {
+	visitConst := func(c *wasm.Const) {
 		if c.Op == wasm.OpRefFunc {
-			c.Func = r.moved(c.Func)
+			visit(&c.Func)
 		}
 	}
 	for i := range m.Globals {
-		move(&m.Globals[i].Init)
+		visitConst(&m.Globals[i].Init)
 	}
 	for _, e := range m.Elements {
 		for i := range e.Items {
-			move(&e.Items[i])
+			visitConst(&e.Items[i])
 		}
 	}
 	for i, e := range m.Exports {
 		if e.Kind == wasm.KindFunc {
-			m.Exports[i].Index = r.moved(e.Index)
+			visit(&m.Exports[i].Index)
 		}
 	}
+}
+
+// renumber updates the function indices outside of code.
+func (r *rewriter) renumber() {
+	m := r.module
+	r.eachFuncIndex(func(index *uint32) { *index = r.moved(*index) })
 	names := make(map[uint32]string, len(m.Names))
 	for index, name := range m.Names {
 		names[r.moved(index)] = name

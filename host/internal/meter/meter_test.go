@@ -104,6 +104,7 @@ func TestFuel(t *testing.T) {
 		{"only the arm taken", `(if (i32.const 0) (then (drop (i32.const 1)) (drop (i32.const 1))) (else (drop (i32.const 1))))`, 4},
 		{"nothing past a branch", `(block (br_if 0 (i32.const 1)) (drop (i32.const 1)))`, 2},
 		{"each trip", `(loop (br_if 0 (i32.lt_u (local.tee 0 (i32.add (local.get 0) (i32.const 1))) (i32.const 100))))`, 700},
+		{"long code, which is checked on the way", `(i32.const 1)` + strings.Repeat(`(i32.add (i32.const 1))`, 5000) + `(drop)`, 10002},
 		{"a fill by its bytes", `(memory.fill (i32.const 0) (i32.const 0) (i32.const 800000))`, 4 + 100000},
 		{"a copy by its bytes", `(memory.copy (i32.const 8) (i32.const 0) (i32.const 800000))`, 4 + 100000},
 		{"a table by its entries", `(table.fill (i32.const 0) (ref.null func) (i32.const 50))`, 4 + 50},
@@ -127,6 +128,8 @@ func TestTheMeterIsOutOfReach(t *testing.T) {
 		`(module (func (br 1)))`,
 		`(module (func (br_table 0 1 (i32.const 0))))`,
 		`(module (func (drop (ref.func 1))))`,
+		`(module (func (drop (ref.func 0))))`,
+		`(module (func (export "f") (drop (ref.func 0)) (drop (global.get 3))))`,
 		`(module (func) (table 1 funcref) (elem (i32.const 0) 1))`,
 		`(module (func) (start 1))`,
 		`(module (func) (export "f" (func 1)))`,
@@ -142,7 +145,7 @@ func TestTheMeterIsOutOfReach(t *testing.T) {
 
 // A cache must never serve a module that an older meter wrote.
 func TestVersionFollowsTheOutput(t *testing.T) {
-	const want = "2 47823be63568690c"
+	const want = "3 ac403f7dec1fa92c"
 	sum := sha256.Sum256(rewrite(t, wasmtest.Wat(t, wasmtest.Everything)).Binary)
 	if got := fmt.Sprintf("%d %x", Version, sum[:8]); got != want {
 		t.Errorf("version and output are %q, not %q: raise Version, and pin the new output here", got, want)
@@ -161,11 +164,6 @@ func FuzzRewrite(f *testing.F) {
 			return
 		}
 		before, after := wasmtest.Valid(binary), wasmtest.Valid(m.Binary)
-		// Exporting the start function also declares it for ref.func.
-		_, hasStart := m.Exports[Start]
-		if hasStart && before != nil && strings.Contains(before.Error(), "undeclared function reference") {
-			return
-		}
 		if (before == nil) != (after == nil) {
 			t.Fatalf("before: %v\nafter: %v", before, after)
 		}

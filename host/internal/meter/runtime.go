@@ -19,6 +19,9 @@ const (
 	helperCopy
 )
 
+// counters are the first of the added globals, in order.
+var counters = []string{Fuel, Stack, Altered}
+
 // BytesPerFuel is how many bytes a bulk operation or the host moves for a unit.
 const BytesPerFuel = 1 << bytesPerFuelLog
 
@@ -50,7 +53,7 @@ func (r *rewriter) addRuntime(funcs []wasm.Func) {
 	}
 	m.Types = append(m.Types, r.types...)
 
-	for _, name := range []string{Fuel, Stack, Altered} {
+	for _, name := range counters {
 		r.export(name, wasm.KindGlobal, uint32(len(m.Globals)))
 		m.Globals = append(m.Globals, wasm.Global{Type: i64, Mutable: true, Init: wasm.Const{Op: wasm.OpI64Const, Immediate: []byte{0}}})
 	}
