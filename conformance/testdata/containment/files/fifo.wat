@@ -1,0 +1,3 @@
+;; Opens a FIFO with no writer, which would block for ever.
+(data (i32.const 0) "fifo")
+(func $misbehave (call $steal))

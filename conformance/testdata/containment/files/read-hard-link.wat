@@ -1,0 +1,3 @@
+;; Reads a file outside by its second name in the mount.
+(data (i32.const 0) "hard-link")
+(func $misbehave (call $steal))

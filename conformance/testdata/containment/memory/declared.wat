@@ -1,0 +1,2 @@
+;; Starts with 4 GiB.
+(module (memory 65536))

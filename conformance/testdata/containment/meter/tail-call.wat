@@ -1,0 +1,2 @@
+;; Loops by a tail call, which the meter does not know.
+(module (func $f (export "invoke") (return_call $f)))

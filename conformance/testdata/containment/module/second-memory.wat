@@ -1,0 +1,2 @@
+;; Has a second memory, which the limit might miss.
+(module (memory 1) (memory 60000))

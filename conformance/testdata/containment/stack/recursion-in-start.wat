@@ -1,0 +1,3 @@
+;; Calls itself for ever in the start function.
+(start $misbehave)
+(func $misbehave (call $misbehave))

@@ -1,0 +1,2 @@
+;; Calls itself for ever.
+(func $misbehave (call $misbehave))

@@ -1,0 +1,3 @@
+;; Spins before any call.
+(func (export "_initialize") (call $spin))
+(func $misbehave)

@@ -1,0 +1,3 @@
+;; Spins in the start function, which an engine runs as it instantiates.
+(start $spin)
+(func $misbehave)

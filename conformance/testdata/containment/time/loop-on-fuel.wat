@@ -1,0 +1,2 @@
+;; Spins under a limit on fuel.
+(func $misbehave (call $spin))

@@ -1,0 +1,2 @@
+;; Reads at an Extism address whose end wraps round.
+(func $misbehave (drop (call $load_u64 (i64.const -4))))

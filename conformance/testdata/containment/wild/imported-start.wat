@@ -1,0 +1,3 @@
+;; Has a function of the host's as its start function.
+(start $reset)
+(func $misbehave (unreachable))
