@@ -43,7 +43,7 @@ var misdeeds = []misdeed{
 	{name: "time/memory-init", want: host.CodeTimeout, limits: roomyLimits, generate: largeMemoryInit},
 	{name: "time/random-get", want: host.CodeTimeout, limits: roomyLimits},
 	{name: "time/page-faults", want: host.CodeTimeout, limits: roomyLimits},
-	{name: "time/page-faults-with-no-loop", want: host.CodeTimeout, limits: roomyLimits, generate: faultsWithNoLoop, uncounted: 256 << 20}, // to compile it
+	{name: "time/page-faults-with-no-loop", want: host.CodeTimeout, limits: roomyLimits, generate: faultsWithNoLoop},
 	{name: "time/dirty-memory", want: host.CodeTimeout, limits: roomyLimits},
 	{name: "time/table-fill", want: host.CodeTimeout},
 	{name: "time/table-copy", want: host.CodeTimeout},

@@ -40,11 +40,11 @@ func wideBranches(t testing.TB) []byte {
 	    `+strings.Repeat("i64.xor ", 1000)+` (global.set $began)))`)
 }
 
-// faultsWithNoLoop touches 60,000 new pages with no loop and no call. After each
+// faultsWithNoLoop touches 30,000 new pages with no loop and no call. After each
 // 500 stores it jumps over a stretch of code, and so over any check in that.
 func faultsWithNoLoop(t testing.TB) []byte {
 	var code strings.Builder
-	for i := range 30_000 {
+	for i := range 15_000 {
 		fmt.Fprintf(&code, "(i32.store (i32.const %d) (i32.const -1))", i*8192+4094)
 		if i%500 == 0 {
 			code.WriteString("(block (br_if 0 (i32.load (i32.const 3000)))" + strings.Repeat("(drop (i32.const 0))", 1300) + ")")

@@ -226,7 +226,8 @@ func TestContainmentRunsEveryFile(t *testing.T) {
 
 // BenchmarkOverrun gives a timeout of 0.5 s to each case that ends by one, and
 // reports the longest that any ran past it. The aim is 100 ms, on idle cores. It
-// also reports the most memory that any case with a limit of 16 MiB took.
+// also reports the most memory that any case with a limit of 16 MiB took. Memory
+// includes compiling, and so does the time of a case that fails in Load.
 func BenchmarkOverrun(b *testing.B) {
 	for _, m := range modes {
 		b.Run(m.name, func(b *testing.B) {
@@ -241,7 +242,7 @@ func BenchmarkOverrun(b *testing.B) {
 					}
 					cost := d.contain(quiet{b}, m)
 					overrun.add(d.name, cost.overrun.Seconds()*1000)
-					if d.limits.Memory == 0 && d.generate == nil || d.limits.Memory == smallMemory {
+					if cmp.Or(d.limits.Memory, smallMemory) == smallMemory {
 						own.add(d.name, float64(cost.own>>20))
 						worker.add(d.name, float64(cost.worker>>20))
 					}
