@@ -293,3 +293,37 @@ func TestAllCallsShareOneMemoryCap(t *testing.T) {
 		t.Errorf("a limit over the cap: got %v", err)
 	}
 }
+
+func TestNoCallWaitsForADryRunOrABusyPlugin(t *testing.T) {
+	h, err := host.New(&host.Options{Memory: 64 << 20})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer h.Close()
+	entered, release := make(chan bool, 20), make(chan struct{})
+	load := func(visit func(context.Context) error) *host.Plugin {
+		module := wat(t, `(module (import "extism:host/user" "visit" (func $visit)) (func (export "invoke") (call $visit)))`)
+		p, err := h.Load(t.Context(), module, &host.Spec{
+			Limits: host.Limits{Memory: 16 << 20, Timeout: time.Hour}, Grants: host.Grants{Funcs: []host.Func{{Name: "visit", Do: visit, ReadOnly: true}}},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return p
+	}
+	busy, quick := load(func(context.Context) error { entered <- true; <-release; return nil }), load(func(context.Context) error { return nil })
+	var calls sync.WaitGroup
+	defer calls.Wait()
+	defer close(release)
+	for n := range 20 {
+		calls.Go(func() { invoke(t, busy, "", &host.CallOptions{DryRun: n%2 == 0}) })
+	}
+	for range 3 + 3 {
+		<-entered
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	if _, err := quick.Call(ctx, "invoke", nil, nil); err != nil {
+		t.Errorf("it never got its turn: %v", err)
+	}
+}

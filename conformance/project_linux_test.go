@@ -41,6 +41,8 @@ type reply struct {
 	Score         float64
 	Cases, Errors int
 	Reasons       []struct{ Message string }
+	Origin        string
+	Shadow        struct{ Calls, Disagreements int }
 }
 
 func (p project) run(args ...string) (r reply) {
@@ -222,5 +224,44 @@ func TestOnlyAServedCallHasEffects(t *testing.T) {
 	}
 	if got := resultsOf([]byte(second(actions("count n", "read /out/a.txt", "read /etc/airlock-none")))); got != "41|x|denied" || server.posts.Load() != 40 {
 		t.Errorf("after 40 served calls: %q, and %d posts", got, server.posts.Load())
+	}
+}
+
+func TestGrantsOfARunningServer(t *testing.T) {
+	server, module := newEchoServer(t, httptest.NewServer), string(goPlugin(t, "reach"))
+	t.Setenv("REACH_KEY", "tok-4f9a1c77e2")
+	const file = "tools: {t: {source: a.wasm, promote: {shadow: {calls: 1}}, allow: {%s}}}"
+	p := newProject(t, map[string]string{
+		"airlock.yaml": fmt.Sprintf(file, "read: {/data: data}"), "data/a": "given", "a.wasm": module, "b.wasm": module + "\x00\x02\x01b",
+	})
+	call, pid := p.serve()
+	reads := func() string { return resultsOf([]byte(call(actions("read /data/a")))) }
+	if got := reads(); got != "given" {
+		t.Fatalf("got %q", got)
+	}
+
+	grants := fmt.Sprintf("state: true, http: [%q], secrets: [{host: %[1]q, env: REACH_KEY}]", server.address())
+	writeFile(t, filepath.Join(p.dir, "airlock.yaml"), fmt.Sprintf(file, grants))
+	eventually(t, "the grant was taken away", func() bool { return reads() == "denied" })
+
+	// An equal rewrite must agree, though the served call went first and had effects.
+	id := p.run("propose", "t", "b.wasm").ID
+	eventually(t, "the server started the candidate's worker", func() bool { return len(childrenOf(pid)) == 1 })
+	call(actions("count n", "POST "+server.URL))
+	eventually(t, "the candidate left shadow", func() bool { return p.run("show", id).State != "shadow" })
+	if got := p.run("show", id); got.State != "review" || got.Shadow.Calls != 1 || got.Shadow.Disagreements != 0 {
+		t.Fatalf("after shadow: %+v", got)
+	}
+
+	t.Setenv("REACH_KEY", "") // the operator's shell need not have the server's secrets
+	if approved, back := p.run("approve", id), p.run("rollback", "t"); approved.State != "live" || back.ID != "v1" {
+		t.Errorf("approved %+v, rolled back to %+v", approved, back)
+	}
+}
+
+func TestTheFirstVersionKeepsItsOrigin(t *testing.T) {
+	p := newProject(t, map[string]string{"airlock.yaml": "tools: {t: {source: t.wasm}}", "t.wasm": answering(t, "old")})
+	if got := p.run("show", p.run("propose", "t", "--origin", "agent").ID); got.Origin != "agent" {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -27,13 +27,13 @@ func (p *Plugin) Batch(ctx context.Context, export string, calls []BatchCall) {
 	for i := range calls {
 		together = together && calls[i].Options.mode() != web.Live // a live call must end before the next begins
 	}
-	if !together || p.enter(ctx) != nil {
+	if !together || p.enter(ctx, true) != nil {
 		for i, c := range calls {
 			calls[i].Result, calls[i].Err = p.Call(ctx, export, c.Input, &c.Options)
 		}
 		return
 	}
-	defer p.leave()
+	defer p.leave(true)
 	requests, worlds := make([]engine.Request, len(calls)), make([]abi.World, len(calls))
 	var previous *capability.Session
 	for i, c := range calls {

@@ -16,8 +16,6 @@ import (
 	"log/slog"
 	"net/url"
 	"sync"
-
-	"golang.org/x/sync/semaphore"
 )
 
 // ErrClosed is the error of using a Host or Plugin after its Close.
@@ -28,9 +26,11 @@ type Options struct {
 	// CacheDir keeps compiled code between processes, up to 2 GiB. Empty keeps
 	// none. Whoever can write to it can run code in this process.
 	CacheDir string
-	// Memory caps the calls in flight of all plugins together, in workers too.
-	// Each counts for its whole Limits.Memory, and waits until that is free; its
-	// timeout starts after the wait. Zero means 4 GiB.
+	// Memory caps the live calls in flight of all plugins together, in workers
+	// too. Dry runs have as much again, so that they never hold up a live call,
+	// and one plugin may take three quarters of either. A call counts for its
+	// whole Limits.Memory, and waits until that is free; its timeout starts after
+	// the wait. Zero means 4 GiB.
 	Memory int64
 	// Proxy carries all HTTP. Nil means none: the environment's is never used.
 	Proxy *url.URL
@@ -46,7 +46,7 @@ type Options struct {
 // Host loads plugins. It is safe for concurrent use.
 type Host struct {
 	opts   Options
-	memory *semaphore.Weighted
+	memory purses
 	warned sync.Map
 
 	mu      sync.Mutex
@@ -59,7 +59,7 @@ func New(opts *Options) (*Host, error) {
 	if h.opts.Memory = cmp.Or(h.opts.Memory, 4<<30); h.opts.Memory < 0 {
 		return nil, errors.New("the memory of a host cannot be negative")
 	}
-	h.memory = semaphore.NewWeighted(h.opts.Memory)
+	h.memory = newPurses(h.opts.Memory)
 	return h, nil
 }
 

@@ -52,9 +52,12 @@ func (l Limits) resolve() (Limits, error) {
 	if min(int64(l.Timeout), l.Memory, l.Output, l.Fuel, l.Requests, l.Response, l.Write, l.Files, l.State) < 0 {
 		return l, fmt.Errorf("a limit is negative: %+v", l)
 	}
+	if l.Memory > maxMemory {
+		return l, fmt.Errorf("a memory limit of %d bytes is more than WebAssembly can use: the most is 4 GiB less 64 KiB", l.Memory)
+	}
 	return Limits{
 		Timeout:  cmp.Or(l.Timeout, 10*time.Second),
-		Memory:   min(cmp.Or(l.Memory, 256<<20), maxMemory),
+		Memory:   cmp.Or(l.Memory, 256<<20),
 		Output:   cmp.Or(l.Output, 4<<20),
 		Fuel:     l.Fuel,
 		Requests: cmp.Or(l.Requests, 100),

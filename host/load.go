@@ -84,7 +84,7 @@ func (h *Host) Load(ctx context.Context, module []byte, spec *Spec) (*Plugin, er
 	if limits.Memory > h.opts.Memory {
 		return nil, fmt.Errorf("a memory limit of %s is more than the %s that all calls may use together", abi.Size(limits.Memory), abi.Size(h.opts.Memory))
 	}
-	p := &Plugin{host: h, memory: limits.Memory}
+	p := &Plugin{host: h, memory: limits.Memory, share: newPurses(max(h.opts.Memory/4*3, limits.Memory))}
 	if p.policy, err = h.policy(spec, limits); err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ type Plugin struct {
 	runner engine.Runner
 	policy *capability.Policy
 	memory int64 // its limit
+	share  purses
 
 	mu     sync.RWMutex // calls share it
 	closed bool
@@ -54,30 +55,13 @@ func (o *CallOptions) mode() capability.Mode {
 // fault, the error is an *Error.
 func (p *Plugin) Call(ctx context.Context, export string, input []byte, opts *CallOptions) (Result, error) {
 	opts = cmp.Or(opts, &CallOptions{})
-	if err := p.enter(ctx); err != nil {
+	dryRun := opts.mode() != web.Live
+	if err := p.enter(ctx, dryRun); err != nil {
 		return Result{}, err
 	}
-	defer p.leave()
+	defer p.leave(dryRun)
 	session := p.policy.Begin(ctx, opts.mode())
 	return finish(session, p.runner.Call(ctx, engine.Request{Export: export, Input: input, Seed: opts.Seed}, session), opts)
-}
-
-// enter waits for the memory of one call.
-func (p *Plugin) enter(ctx context.Context) error {
-	p.mu.RLock()
-	err := ErrClosed
-	if !p.closed {
-		err = p.host.memory.Acquire(ctx, p.memory)
-	}
-	if err != nil {
-		p.mu.RUnlock()
-	}
-	return err
-}
-
-func (p *Plugin) leave() {
-	p.host.memory.Release(p.memory)
-	p.mu.RUnlock()
 }
 
 func finish(session *capability.Session, out abi.Outcome, opts *CallOptions) (Result, error) {

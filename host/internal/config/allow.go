@@ -1,7 +1,9 @@
 package config
 
 import (
+	"maps"
 	"path"
+	"slices"
 
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/web"
@@ -49,6 +51,11 @@ func (a Allow) Grants(state host.State) (host.Grants, error) {
 		g.Secrets = append(g.Secrets, secret)
 	}
 	return g, nil
+}
+
+// Folders lists the host's folders that are mounted.
+func (a Allow) Folders() []string {
+	return slices.AppendSeq(slices.Collect(maps.Values(a.Read)), maps.Values(a.Write))
 }
 
 // SecretFiles lists the files that hold secrets.

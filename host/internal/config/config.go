@@ -70,6 +70,21 @@ func (p *Project) Inputs() []string {
 	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
 }
 
+// Private lists the corpora and the secrets' files.
+func (p *Project) Private() (paths []string) {
+	for _, name := range p.Names() {
+		t := p.Tools[name]
+		if t.Corpus != "" {
+			paths = append(paths, t.Corpus)
+		}
+		paths = append(paths, t.Allow.SecretFiles()...)
+		for _, s := range t.Scorers {
+			paths = append(paths, s.Allow.SecretFiles()...)
+		}
+	}
+	return paths
+}
+
 func noProject(dir string) error {
 	if _, err := os.Stat(filepath.Join(dir, "airlock.yml")); err == nil {
 		return fmt.Errorf("no %s in %s, but there is an airlock.yml: rename it", FileName, dir)

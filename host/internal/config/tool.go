@@ -2,6 +2,8 @@ package config
 
 import (
 	"encoding/json"
+	"maps"
+	"reflect"
 	"regexp"
 
 	"github.com/airlock/airlock/host"
@@ -25,6 +27,12 @@ type Tool struct {
 	Config  map[string]string
 	Scorers []Scorer
 	Promote Promote
+}
+
+// RunsAs reports whether a version would run in the same way under either entry.
+func (t *Tool) RunsAs(other *Tool) bool {
+	return t.Export == other.Export && t.Limits == other.Limits && t.Placement == other.Placement &&
+		maps.Equal(t.Config, other.Config) && reflect.DeepEqual(t.Allow, other.Allow)
 }
 
 // toolName is MCP's rule.

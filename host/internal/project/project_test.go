@@ -120,7 +120,7 @@ func TestSourceThatHoldsACorpusIsRefused(t *testing.T) {
 	write(t, dir, "clean/table.jsonl", strings.Replace(oneCase, "1", "2", 1))
 	for folder, refused := range map[string]bool{"data": true, "clean/../data/": true, ".": true, "copy": true, "other": true, "clean": false} {
 		_, err := p.ReadSource(dir+"/"+folder, filepath.Join(dir, "other/more.jsonl"))
-		if errors.Is(err, ErrCorpusInSource) != refused || !refused && err != nil {
+		if errors.Is(err, ErrPrivateInSource) != refused || !refused && err != nil {
 			t.Errorf("%s: got %v", folder, err)
 		}
 	}
@@ -129,7 +129,7 @@ func TestSourceThatHoldsACorpusIsRefused(t *testing.T) {
 	if err := os.Symlink(filepath.Join(dir, "clean/table.jsonl"), link); err != nil {
 		t.Skip(err)
 	}
-	if _, err := p.ReadSource(filepath.Join(dir, "clean"), link); !errors.Is(err, ErrCorpusInSource) {
+	if _, err := p.ReadSource(filepath.Join(dir, "clean"), link); !errors.Is(err, ErrPrivateInSource) {
 		t.Errorf("through a link: got %v", err)
 	}
 }

@@ -18,7 +18,7 @@ const maxSearched = 20_000 // files and folders
 // the cache, its secrets' files, and the config, store, corpora and secrets of the project
 // in dir, if there is one, and of any project around or inside a mount.
 func Protected(allow config.Allow, dir string) []string {
-	mounts := slices.Concat(slices.Collect(maps.Values(allow.Read)), slices.Collect(maps.Values(allow.Write)))
+	mounts := allow.Folders()
 	if len(mounts) == 0 {
 		return nil
 	}
@@ -71,16 +71,7 @@ func private(dir string) []string {
 	if err != nil {
 		return paths
 	}
-	for _, t := range cfg.Tools {
-		if t.Corpus != "" {
-			paths = append(paths, t.Corpus)
-		}
-		paths = append(paths, t.Allow.SecretFiles()...)
-		for _, s := range t.Scorers {
-			paths = append(paths, s.Allow.SecretFiles()...)
-		}
-	}
-	return paths
+	return append(paths, cfg.Private()...)
 }
 
 // checkWritable refuses a writable mount through which a plugin could change how

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/airlock/airlock/host"
@@ -45,9 +47,9 @@ func (p *Project) Rubric(t *config.Tool) (*Rubric, error) {
 			}
 			r.sources[s.Name], identity = files, files.Hash()
 		}
-		scorers[s.Name] = []any{identity, s.Export, s.Config, s.Weight, s.Allow, listLimits(s.Limits)}
+		scorers[s.Name] = []any{identity, s.Export, s.Config, s.Weight, p.listGrants(s.Allow), listLimits(s.Limits)}
 	}
-	data, err := json.Marshal([]any{scorers, t.Promote.ScoreThreshold, t.Export, t.Config, t.Allow, listLimits(t.Limits)})
+	data, err := json.Marshal([]any{scorers, t.Promote.ScoreThreshold, t.Export, t.Config, p.listGrants(t.Allow), listLimits(t.Limits)})
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +58,24 @@ func (p *Project) Rubric(t *config.Tool) (*Rubric, error) {
 	}
 	r.Hash = store.HashOf(data)
 	return r, nil
+}
+
+// listGrants has paths relative to the project, so that moving it changes no hash.
+func (p *Project) listGrants(a config.Allow) []any {
+	relative := func(mounts map[string]string) map[string]string {
+		mounts = maps.Clone(mounts)
+		for guest, dir := range mounts {
+			if rel, err := filepath.Rel(p.Config.Dir, dir); err == nil && filepath.IsLocal(rel) {
+				mounts[guest] = filepath.ToSlash(rel)
+			}
+		}
+		return mounts
+	}
+	var secrets []string
+	for _, s := range a.Secrets {
+		secrets = append(secrets, s.Host+" "+s.Header)
+	}
+	return []any{a.HTTP, secrets, relative(a.Read), relative(a.Write), a.State}
 }
 
 // listLimits names each limit, so that adding one to host.Limits does not by

@@ -7,37 +7,49 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/airlock/airlock/host/internal/build"
+	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/source"
 	"github.com/airlock/airlock/host/internal/store"
 )
 
-// ErrCorpusInSource matches the refusal of a source that holds a corpus.
-var ErrCorpusInSource = errors.New("a build must not see a corpus")
+// ErrPrivateInSource matches the refusal of a source that holds a corpus or a secret.
+var ErrPrivateInSource = errors.New("a build must not see that")
 
 // ReadSource reads the source at path. A build can embed or quote any file of a
-// source, so one that holds a corpus, or an exact copy of one, is refused. That
-// goes for the corpus of every tool, and for the other corpora named.
+// source, so one that holds a corpus or a secret's file, or an exact copy of one,
+// is refused. That goes for those of every tool, and for the other corpora named.
 func (p *Project) ReadSource(path string, corpora ...string) (source.Files, error) {
-	for _, name := range p.Config.Names() {
-		corpora = append(corpora, p.Config.Tools[name].Corpus)
-	}
-	for _, corpus := range corpora {
-		if corpus != "" && holds(path, corpus) {
-			return nil, fmt.Errorf("%s holds the corpus %s, and %w: move one of them", path, corpus, ErrCorpusInSource)
+	hidden := slices.DeleteFunc(slices.Concat(corpora, p.Config.Private()), func(path string) bool { return path == "" })
+	for _, file := range hidden {
+		if holds(path, file) {
+			return nil, fmt.Errorf("%s holds %s, a corpus or secret, and %w: move one of them", path, file, ErrPrivateInSource)
 		}
 	}
 	files, err := source.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	for _, corpus := range corpora {
-		if name, ok := findCopy(files, corpus); ok {
-			return nil, fmt.Errorf("%s: %s is a copy of the corpus %s, and %w: remove it", path, name, corpus, ErrCorpusInSource)
+	for _, file := range hidden {
+		if name, ok := findCopy(files, file); ok {
+			return nil, fmt.Errorf("%s: %s is a copy of %s, a corpus or secret, and %w: remove it", path, name, file, ErrPrivateInSource)
 		}
 	}
 	return files, nil
+}
+
+// Needs reports whether airlock.yaml uses a file of t's source folder for
+// something else as well: as a schema, a scorer, or the content of a mount.
+func (p *Project) Needs(t *config.Tool, file string) bool {
+	paths := p.Config.Inputs()
+	for _, other := range p.Config.Tools {
+		paths = append(paths, other.Allow.Folders()...)
+	}
+	return slices.ContainsFunc(paths, func(path string) bool {
+		return holds(t.Source, path) && (sameFile(path, file) || holds(path, file))
+	})
 }
 
 // holds reports whether file lies under dir, however either is spelt or linked.

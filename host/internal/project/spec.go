@@ -58,9 +58,12 @@ func (p *Project) grant(spec *host.Spec, allow config.Allow, at config.Placement
 // hint words a denial's advice for the grants under this key.
 func hint(key string) func(grant, value string) string {
 	return func(grant, value string) string {
-		if grant == trace.GrantState {
+		switch grant {
+		case trace.GrantState:
 			return fmt.Sprintf("set %s.state to true", key)
+		case trace.GrantHTTP:
+			return fmt.Sprintf("add %s to %s.http", value, key)
 		}
-		return fmt.Sprintf("add %s to %s.%s", value, key, grant)
+		return fmt.Sprintf("add {%s: FOLDER} to %s.%s", value, key, grant)
 	}
 }

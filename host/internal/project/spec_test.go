@@ -1,6 +1,7 @@
 package project
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -67,5 +68,34 @@ func TestMountsThatWouldExposeTheProject(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", allow, err, want)
 		}
 		p.Close()
+	}
+}
+
+func TestASecretIsNoPartOfASource(t *testing.T) {
+	_, dir := open(t)
+	write(t, dir, "airlock.yaml", "tools: {t: {source: src, allow: {http: [localhost], secrets: [{host: localhost, file: src/key.txt}]}}}")
+	for _, folder := range []string{"src", "copy"} {
+		write(t, dir, folder+"/main.go", "package main")
+		write(t, dir, folder+"/key.txt", "s3cret-value")
+	}
+	p := must(Open(t.Context(), dir, nil))
+	defer p.Close()
+	for _, folder := range []string{"src", "copy"} {
+		if _, err := p.ReadSource(filepath.Join(dir, folder)); !errors.Is(err, ErrPrivateInSource) {
+			t.Errorf("%s: got %v", folder, err)
+		}
+	}
+}
+
+func TestARubricDoesNotDependOnWhereTheProjectIs(t *testing.T) {
+	hash := func(folder string) string {
+		dir := t.TempDir()
+		write(t, dir, "airlock.yaml", "tools: {t: {source: t.wasm, allow: {read: {/data: "+folder+"}}}}")
+		p := must(Open(t.Context(), dir, nil))
+		defer p.Close()
+		return string(must(p.Rubric(p.Config.Tools["t"])).Hash)
+	}
+	if here, there, other := hash("data"), hash("./data/"), hash("more"); here != there || here == other {
+		t.Errorf("got %s, %s and %s", here, there, other)
 	}
 }

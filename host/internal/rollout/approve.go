@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/store"
+	"github.com/airlock/airlock/host/internal/worker"
 )
 
 // ApproveOptions let a person set the gate's verdict aside. The zero value
@@ -99,11 +102,17 @@ func (r Rollout) hotfix(ctx context.Context, v store.Version, why gate.Reason) (
 	})
 }
 
-// loads checks that a server could load v under today's airlock.yaml.
+// loads checks that a server could load v under today's limits. It does
+// without the grants, and if need be without Wasmtime: the server may have secrets
+// and programs that this process lacks, and a way back must not depend on those.
 func (r Rollout) loads(ctx context.Context, v store.Version) error {
 	t, err := r.Project.Current(v.Tool)
 	if err != nil {
 		return err
+	}
+	t.Allow = config.Allow{}
+	if _, err := worker.FindWasmtime(); err != nil {
+		t.Placement.Engine = host.Wazero
 	}
 	r.progress("loading", 0, 0)
 	loaded, err := r.Project.LoadVersion(ctx, t, v)

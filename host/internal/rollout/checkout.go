@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/airlock/airlock/host/internal/config"
@@ -24,8 +25,8 @@ type CheckedOut struct {
 }
 
 // Checkout writes the live source back to the tool's source path. Unless forced,
-// it overwrites only what some stored version holds. It never edits airlock.yaml,
-// and warns if the contract there is not the live one.
+// it overwrites only what some stored version holds. It never edits airlock.yaml or
+// another file that this names, and warns if the contract there is not the live one.
 func (r Rollout) Checkout(ctx context.Context, name string, force bool) (CheckedOut, error) {
 	t, err := r.Project.Current(name)
 	if err != nil {
@@ -40,8 +41,13 @@ func (r Rollout) Checkout(ctx context.Context, name string, force bool) (Checked
 		return CheckedOut{}, err
 	}
 	present, err := r.Project.ReadSource(t.Source, t.Corpus)
-	if errors.Is(err, project.ErrCorpusInSource) { // writing would remove it
+	if errors.Is(err, project.ErrPrivateInSource) { // writing would remove it
 		return CheckedOut{}, err
+	}
+	for name, data := range present { // a schema or a mount may lie beside the code
+		if r.Project.Needs(t, filepath.Join(t.Source, name)) {
+			files[name] = data
+		}
 	}
 	changed := err != nil || present.Hash() != files.Hash()
 	if changed && !force && !vacant(t.Source) {

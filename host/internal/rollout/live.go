@@ -8,6 +8,7 @@ import (
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/store"
 )
 
@@ -16,7 +17,7 @@ import (
 func (r Rollout) live(ctx context.Context, t *config.Tool) (store.Version, error) {
 	v, err := r.storedLive(ctx, t.Name)
 	if errors.Is(err, store.ErrNotFound) {
-		return r.adopt(ctx, t)
+		return r.adopt(ctx, t, store.OriginOperator)
 	}
 	return v, err
 }
@@ -25,12 +26,12 @@ func (r Rollout) storedLive(ctx context.Context, tool string) (store.Version, er
 	return store.Get(ctx, r.Project.Store, func(tx *store.Tx) (store.Version, error) { return tx.Live(tool) })
 }
 
-func (r Rollout) adopt(ctx context.Context, t *config.Tool) (store.Version, error) {
+func (r Rollout) adopt(ctx context.Context, t *config.Tool, origin string) (store.Version, error) {
 	d, err := r.ownDraft(t)
 	if err != nil {
 		return store.Version{}, fmt.Errorf("the source of %s: %w", t.Name, err)
 	}
-	d.trust.Candidate = false
+	d.trust = project.Trust{Origin: origin}
 	if err := r.check(ctx, t, d); err != nil {
 		return store.Version{}, examined(fmt.Sprintf("%s cannot be the first version of %s", t.Source, t.Name), err)
 	}

@@ -40,7 +40,11 @@ func (r Rollout) Propose(ctx context.Context, name string, opts ProposeOptions) 
 	}
 	live, err := r.storedLive(ctx, name)
 	if errors.Is(err, store.ErrNotFound) {
-		if live, err = r.adopt(ctx, g.tool); err == nil && opts.Source == "" && opts.Contract == "" {
+		origin := opts.Origin
+		if opts.Source != "" { // then the origin is not that of the file's source
+			origin = store.OriginOperator
+		}
+		if live, err = r.adopt(ctx, g.tool, origin); err == nil && opts.Source == "" && opts.Contract == "" {
 			return outcomeOf(live), nil // there was nothing for it to beat
 		}
 	}

@@ -142,7 +142,7 @@ func TestSourceMayNotHoldTheCorpus(t *testing.T) {
 	f := newFixture(t, "cases.jsonl", "data/cases.jsonl")
 	f.write("data/cases.jsonl", cases(100))
 	f.write("data/main.go", "package main")
-	if _, err := f.Propose(f.ctx, "t", ProposeOptions{Source: f.path("data")}); !errors.Is(err, project.ErrCorpusInSource) || errors.Is(err, ErrFailed) {
+	if _, err := f.Propose(f.ctx, "t", ProposeOptions{Source: f.path("data")}); !errors.Is(err, project.ErrPrivateInSource) || errors.Is(err, ErrFailed) {
 		t.Fatalf("got %v", err)
 	}
 	if s := f.status(); len(s.Candidates) != 0 {

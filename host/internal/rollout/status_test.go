@@ -159,7 +159,7 @@ func TestCheckoutNeverRemovesACorpus(t *testing.T) {
 	f.write("data/cases.jsonl", cases(2))
 	f.configure("tool.wasm", "data")
 	f.configure("cases.jsonl", "data/cases.jsonl")
-	f.wantError(errorOf(f.Checkout(f.ctx, "t", true)), "holds the corpus")
+	f.wantError(errorOf(f.Checkout(f.ctx, "t", true)), "a corpus or secret")
 }
 
 func TestFieldsOfEitherVersionAreShown(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -38,6 +39,19 @@ func (s *slot) call(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToo
 		queue.Offer(args, v.id, outcome)
 	}
 	return resultOf(outcome), nil
+}
+
+// rehearse is a shadow.Rehearse.
+func (s *slot) rehearse(ctx context.Context, live string, args []byte) (tool.Outcome, error) {
+	v := s.hold()
+	if v == nil {
+		return tool.Outcome{}, host.ErrClosed
+	}
+	defer v.calls.Done()
+	if v.id != live {
+		return tool.Outcome{}, fmt.Errorf("%s, which answered it, is no longer live", live)
+	}
+	return v.tool.Call(ctx, args, &host.CallOptions{DryRun: true})
 }
 
 // report logs what an operator would want to know of a call: never its

@@ -5,11 +5,15 @@ package serve
 import (
 	"context"
 	"log/slog"
+	"os"
+	"reflect"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/rollout"
 	"github.com/airlock/airlock/host/internal/shadow"
 )
@@ -24,8 +28,8 @@ const (
 	spareTime = 15 * time.Second
 )
 
-// Server serves one project, with the tools and limits that airlock.yaml had
-// when the project was opened.
+// Server serves one project, with the tools that airlock.yaml had when the
+// project was opened.
 type Server struct {
 	rollout rollout.Rollout
 	log     *slog.Logger
@@ -85,17 +89,19 @@ func (s *Server) Close() error {
 	return err
 }
 
-// poll wakes every slot when any process has changed the store.
+// poll wakes every slot when any process has changed the store or airlock.yaml.
 func (s *Server) poll(ctx context.Context) {
 	ticker := time.NewTicker(pollEvery)
 	defer ticker.Stop()
 	var seen int64
+	var file os.FileInfo
 	for {
 		select {
 		case <-ticker.C:
 		case <-ctx.Done():
 			return
 		}
+		file = s.reconfigure(file)
 		persist(ctx, nil, s.log, "cannot read the store", func() error {
 			revision, err := s.rollout.Project.Store.Revision(ctx)
 			if err == nil && revision != seen {
@@ -109,11 +115,36 @@ func (s *Server) poll(ctx context.Context) {
 	}
 }
 
+// reconfigure gives the slots their tools anew, unless airlock.yaml is as it was
+// last seen. It returns how it is now.
+func (s *Server) reconfigure(last os.FileInfo) os.FileInfo {
+	started := s.rollout.Project.Config
+	file, err := os.Stat(started.File)
+	if err != nil || last != nil && file.ModTime().Equal(last.ModTime()) && file.Size() == last.Size() {
+		return last
+	}
+	cfg, err := config.Load(started.Dir)
+	if err != nil {
+		s.log.Error("keeping the old "+config.FileName, "error", err)
+		return file
+	}
+	if !slices.Equal(cfg.Names(), started.Names()) || !reflect.DeepEqual(cfg.Sandbox, started.Sandbox) {
+		s.log.Warn("restart the server to add or remove a tool, or to change sandbox")
+	}
+	for _, slot := range s.slots {
+		if t, ok := cfg.Tools[slot.tool.Load().Name]; ok {
+			slot.tool.Store(t)
+			slot.changed.ring()
+		}
+	}
+	return file
+}
+
 // grace is how long a shutdown waits for the calls in flight.
 func (s *Server) grace() time.Duration {
 	var longest time.Duration
 	for _, slot := range s.slots {
-		longest = max(longest, slot.tool.Limits.Timeout)
+		longest = max(longest, slot.tool.Load().Limits.Timeout)
 	}
 	return longest + spareTime
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/gate"
@@ -18,12 +19,13 @@ import (
 // of its versions loads on another, so that nothing slow holds up a swap.
 type slot struct {
 	server  *Server
-	tool    *config.Tool
+	tool    atomic.Pointer[config.Tool] // as airlock.yaml has it
 	log     *slog.Logger
 	changed bell  // the store has changed, or a load has ended
 	started latch // its live version has loaded, or failed to
 
 	// Only follow uses these.
+	runsAs   *config.Tool        // what versions were loaded with
 	versions map[string]*version // loaded or loading
 	replaced *version            // what served before the last swap
 
@@ -34,16 +36,18 @@ type slot struct {
 }
 
 func newSlot(s *Server, t *config.Tool) *slot {
-	return &slot{
-		server: s, tool: t, log: s.log.With("tool", t.Name),
+	slot := &slot{
+		server: s, runsAs: t, log: s.log.With("tool", t.Name),
 		changed: newBell(), started: newLatch(), versions: map[string]*version{},
 	}
+	slot.tool.Store(t)
+	return slot
 }
 
 func (s *slot) follow(ctx context.Context) {
 	for {
 		persist(ctx, s.changed, s.log, "cannot find the live version", func() error {
-			lineup, err := s.server.rollout.Lineup(ctx, s.tool)
+			lineup, err := s.server.rollout.Lineup(ctx, s.tool.Load())
 			if err != nil {
 				s.started.open()
 				return err
@@ -61,6 +65,9 @@ func (s *slot) follow(ctx context.Context) {
 
 // arrange goes as far towards a lineup as it can without waiting for a load.
 func (s *slot) arrange(l rollout.Lineup) {
+	if t := s.tool.Load(); !t.RunsAs(s.runsAs) {
+		s.startOver(t)
+	}
 	live := s.want(l.Live)
 	tried := live.tried.isOpen()
 	if live != s.serving && live.loaded.isOpen() {
@@ -78,6 +85,21 @@ func (s *slot) arrange(l rollout.Lineup) {
 	}
 	s.prune(slices.Concat(l.Shadows, l.Standby, []store.Version{l.Live}))
 }
+
+// startOver has every version loaded again, under new grants or limits. The one
+// that is serving does so until it is replaced.
+func (s *slot) startOver(t *config.Tool) {
+	s.log.Info("reloading under the new " + config.FileName)
+	s.mirrorTo(nil)
+	s.runsAs, s.replaced = t, nil
+	s.prune(nil)
+	if clear(s.versions); s.serving != nil {
+		s.versions[outdated] = s.serving
+	}
+}
+
+// outdated stands in for the ID of a version that must not be used again.
+const outdated = ""
 
 // want returns a version, and starts to load it if it is new.
 func (s *slot) want(stored store.Version) *version {
@@ -125,7 +147,7 @@ func (s *slot) mirrorTo(candidates []store.Version) {
 	before, after := s.shadows, map[string]*shadow.Queue{}
 	for _, c := range candidates {
 		if after[c.ID] = before[c.ID]; after[c.ID] == nil {
-			after[c.ID] = s.server.mirror.Open(c.ID, s.want(c).await)
+			after[c.ID] = s.server.mirror.Open(c.ID, s.want(c).await, s.rehearse)
 			s.log.Info("shadowing", "version", c.ID)
 		}
 	}
@@ -142,7 +164,7 @@ func (s *slot) mirrorTo(candidates []store.Version) {
 // prune releases every version but these, the one serving and the one it replaced.
 func (s *slot) prune(keep []store.Version) {
 	maps.DeleteFunc(s.versions, func(id string, v *version) bool {
-		if v == s.serving || v == s.replaced || slices.ContainsFunc(keep, func(k store.Version) bool { return k.ID == id }) {
+		if v == s.serving || v == s.replaced && id != outdated || slices.ContainsFunc(keep, func(k store.Version) bool { return k.ID == id }) {
 			return false
 		}
 		if v.release(); v.settled != nil {

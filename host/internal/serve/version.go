@@ -30,12 +30,12 @@ type version struct {
 func (s *slot) startVersion(stored store.Version, asCandidate bool) *version {
 	ctx, release := context.WithCancel(context.Background())
 	v := &version{id: stored.ID, state: stored.State, hurry: newBell(), tried: newLatch(), loaded: newLatch(), release: release}
-	log := s.log.With("version", v.id)
+	log, t := s.log.With("version", v.id), s.runsAs
 	s.server.versions.Go(func() {
 		persist(ctx, v.hurry, log, "cannot load", func() error {
 			defer s.changed.ring()
 			defer v.tried.open()
-			loaded, err := s.server.rollout.Project.LoadTrusted(ctx, s.tool, stored, project.Trust{Origin: stored.Origin, Candidate: asCandidate})
+			loaded, err := s.server.rollout.Project.LoadTrusted(ctx, t, stored, project.Trust{Origin: stored.Origin, Candidate: asCandidate})
 			if err == nil {
 				v.tool = loaded
 				v.loaded.open()

@@ -2,6 +2,7 @@ package shadow
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -21,6 +22,8 @@ const (
 type Queue struct {
 	mirror    *Mirror
 	candidate string
+	await     Await
+	rehearse  Rehearse
 	cancel    context.CancelFunc
 	done      chan struct{}
 	dropped   atomic.Int64 // since the last warning
@@ -36,22 +39,28 @@ type call struct {
 	args   []byte
 	live   string // the version that answered
 	answer answer
+	didIO  bool
 }
 
 func (c call) size() int { return len(c.args) + len(c.answer.text) }
 
+func isIO(e host.Event) bool { return !e.Denied && e.Kind != "log" && e.Kind != "step" }
+
 // Await waits until a candidate is loaded, or ctx ends.
 type Await func(ctx context.Context) (*tool.Tool, error)
 
+// Rehearse makes a dry run of the live version with this ID.
+type Rehearse func(ctx context.Context, live string, args []byte) (tool.Outcome, error)
+
 // Open starts a queue for the candidate with this ID. It takes calls at once,
 // so that none is missed while the candidate loads.
-func (m *Mirror) Open(candidate string, await Await) *Queue {
+func (m *Mirror) Open(candidate string, await Await, rehearse Rehearse) *Queue {
 	ctx, cancel := context.WithCancel(context.Background())
-	q := &Queue{mirror: m, candidate: candidate, cancel: cancel, done: make(chan struct{}), calls: make(chan call, maxCalls)}
+	q := &Queue{mirror: m, candidate: candidate, await: await, rehearse: rehearse, cancel: cancel, done: make(chan struct{}), calls: make(chan call, maxCalls)}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.queues[q] = true
-	go q.work(ctx, await)
+	go q.work(ctx)
 	return q
 }
 
@@ -63,7 +72,7 @@ func (q *Queue) Offer(args []byte, live string, outcome tool.Outcome) {
 	if outcome.Status == tool.InvalidArguments {
 		return
 	}
-	c := call{args, live, answerOf(outcome)}
+	c := call{args, live, answerOf(outcome), slices.ContainsFunc(outcome.Trace, isIO)}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.sealed || len(q.calls) == maxCalls || q.bytes+c.size() > maxBytes {
@@ -95,10 +104,10 @@ func (q *Queue) seal() {
 	}
 }
 
-func (q *Queue) work(ctx context.Context, await Await) {
+func (q *Queue) work(ctx context.Context) {
 	defer close(q.done)
 	for c := range q.calls {
-		if err := q.repeat(ctx, await, c); err != nil {
+		if err := q.repeat(ctx, c); err != nil {
 			q.dropped.Add(1)
 			if ctx.Err() == nil {
 				q.mirror.log.Error("cannot mirror a call", "version", q.candidate, "error", err)
@@ -111,11 +120,11 @@ func (q *Queue) work(ctx context.Context, await Await) {
 }
 
 // repeat makes a call on the candidate. Its error is not the candidate's fault.
-func (q *Queue) repeat(ctx context.Context, await Await, c call) error {
+func (q *Queue) repeat(ctx context.Context, c call) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	candidate, err := await(ctx)
+	candidate, err := q.await(ctx)
 	if err != nil {
 		return err
 	}
@@ -123,6 +132,15 @@ func (q *Queue) repeat(ctx context.Context, await Await, c call) error {
 	if err != nil {
 		return err
 	}
-	q.mirror.tally.add(store.Pair{Candidate: q.candidate, Live: c.live}, c.args, c.answer, answerOf(outcome))
+	answer := answerOf(outcome)
+	if c.didIO && !answer.agrees(c.answer) {
+		// The served call has changed what the candidate found, and its own writes
+		// got real answers. So hold the candidate to a dry run of the live version.
+		if outcome, err = q.rehearse(ctx, c.live, c.args); err != nil {
+			return err
+		}
+		c.answer = answerOf(outcome)
+	}
+	q.mirror.tally.add(store.Pair{Candidate: q.candidate, Live: c.live}, c.args, c.answer, answer)
 	return nil
 }

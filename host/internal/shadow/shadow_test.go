@@ -47,7 +47,7 @@ func (f *fixture) load(id string) *tool.Tool {
 func (f *fixture) shadow(steps ...Step) *Queue {
 	id := f.Candidate("t", steps...)
 	loaded := f.load(id)
-	return f.Mirror.Open(id, func(context.Context) (*tool.Tool, error) { return loaded, nil })
+	return f.Mirror.Open(id, func(context.Context) (*tool.Tool, error) { return loaded, nil }, nil)
 }
 
 // serve calls the live version with each word, and offers the call.
@@ -166,7 +166,7 @@ func TestCallsWaitForTheCandidateToLoad(t *testing.T) {
 		f.serve(f.Mirror.Open(id, func(context.Context) (*tool.Tool, error) {
 			time.Sleep(time.Until(ready))
 			return loaded, nil
-		}), "same", "same")
+		}, nil), "same", "same")
 		pass(4 * time.Second)
 		f.wantTraffic(id, "v1", gate.Traffic{Calls: 2})
 	})

@@ -25,8 +25,9 @@ var ErrNotFound = errors.New("not found")
 
 // Store is an open store. It is safe for concurrent use.
 type Store struct {
-	dir string
-	db  *sql.DB
+	dir  string
+	db   *sql.DB
+	file fs.FileInfo // the database, as it was opened
 }
 
 // Open opens the store in dir, and creates or upgrades it if need be. A store
@@ -39,13 +40,12 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot create the store: %w", err)
 	}
-	db, err := sql.Open("sqlite", address(filepath.Join(dir, "store.db")))
-	if err != nil {
+	s := &Store{dir: dir}
+	if s.db, err = sql.Open("sqlite", address(s.database())); err != nil {
 		return nil, err
 	}
-	s := &Store{dir: dir, db: db}
 	if err := s.prepare(ctx); err != nil {
-		db.Close()
+		s.db.Close()
 		return nil, fmt.Errorf("cannot open the store in %s: %w", dir, err)
 	}
 	return s, nil
@@ -58,13 +58,24 @@ func (s *Store) Close() error { return s.db.Close() }
 // process. It reads one row and waits for no writer, so it can be polled.
 // Shadow counts do not move it.
 func (s *Store) Revision(ctx context.Context) (int64, error) {
+	if now, err := os.Stat(s.database()); err != nil || !os.SameFile(now, s.file) {
+		return 0, fmt.Errorf("%s has been removed or replaced since it was opened: start again", s.dir)
+	}
 	var seq int64
 	err := s.db.QueryRowContext(ctx, `SELECT seq FROM log_head`).Scan(&seq)
 	return seq, err
 }
 
-func (s *Store) prepare(ctx context.Context) error {
+func (s *Store) database() string { return filepath.Join(s.dir, "store.db") }
+
+func (s *Store) prepare(ctx context.Context) (err error) {
+	if _, err := os.Stat(s.database()); errors.Is(err, fs.ErrPermission) { // SQLite would not say so
+		return err
+	}
 	if err := s.migrate(ctx); err != nil {
+		return err
+	}
+	if s.file, err = os.Stat(s.database()); err != nil {
 		return err
 	}
 	ignore := filepath.Join(s.dir, ".gitignore")

@@ -4,6 +4,7 @@ package trace
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/airlock/airlock/host/internal/abi"
 )
@@ -94,5 +95,9 @@ func (t *Trace) Explain(f *abi.Failure) *abi.Failure {
 	if len(t.denials) == 0 || f.Code != abi.CodeTrap && f.Code != abi.CodePluginError {
 		return f
 	}
-	return abi.Failf(abi.CodeDenied, "%s (the plugin then failed: %s)", t.denials[len(t.denials)-1].Denial(), f.Message)
+	denial := t.denials[len(t.denials)-1].Denial()
+	if strings.Contains(f.Message, denial) {
+		return &abi.Failure{Code: abi.CodeDenied, Message: f.Message}
+	}
+	return abi.Failf(abi.CodeDenied, "%s (the plugin then failed: %s)", denial, f.Message)
 }

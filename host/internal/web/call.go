@@ -46,7 +46,7 @@ func (c *Call) Do(r abi.HTTPRequest) abi.Reply {
 // hop returns the reply to a request, or else the request that it redirects to.
 func (c *Call) hop(e abi.Event, req *request) (abi.Reply, *request) {
 	if !c.client.rules.allow(req, req.host) {
-		return c.trace.Deny(e, trace.GrantHTTP, ruleFor(req.host, req.port)), nil
+		return c.trace.Deny(e, trace.GrantHTTP, c.client.rules.missing(req)), nil
 	}
 	if limit := c.client.quota.Requests; c.requests >= limit {
 		return c.trace.Spent(e, "requests", strconv.FormatInt(limit, 10)), nil

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"net/url"
@@ -100,6 +101,18 @@ func (rs rules) reachable(req *request, addrs []netip.Addr) []netip.Addr {
 	return slices.DeleteFunc(slices.Clone(addrs), func(addr netip.Addr) bool {
 		return !req.host.literal() && !public(addr) && !rs.allow(req, host{addr: addr})
 	})
+}
+
+// missing writes a rule for a request that was denied. Where the operator has
+// narrowed the host by method or path, it is as narrow.
+func (rs rules) missing(req *request) string {
+	wide := ruleFor(req.host, req.port)
+	narrow := req.method + " " + wide + cmp.Or(req.url.EscapedPath(), "/")
+	narrowed := slices.ContainsFunc(rs, func(r rule) bool { return r.has(req.host, req.port) && (r.methods != nil || r.path != "") })
+	if r, err := parseRule(narrow); narrowed && err == nil && !r.prefix && r.allows(req, req.host) {
+		return narrow
+	}
+	return wide
 }
 
 // ruleFor writes the rule that grants a host and port, and little else.

@@ -96,7 +96,7 @@ func (c *child) failedStart(path string, err error) error {
 	c.stop()
 	reason, _, _ := strings.Cut(err.Error(), "\n")
 	if c.cmd.Process == nil {
-		return fmt.Errorf("start the worker %s: %s", path, reason)
+		return fmt.Errorf("start the worker %s, which needs a writable folder for temporary files (TMPDIR): %s", path, reason)
 	}
 	return fmt.Errorf("the worker %s failed its handshake: %.200q (%w): check that it runs, and is of the same release as airlock", path, reason, c.death())
 }
@@ -122,6 +122,16 @@ func (c *child) death() error {
 
 // crash is the end of a process that this side did not bring about.
 type crash struct{ status, lastWords string }
+
+// interruption returns an error that is not the module's fault if the worker was
+// killed from outside, by a person or for the machine's want of memory. A module
+// can crash its worker, but cannot do that.
+func interruption(cause error) error {
+	if c, ok := errors.AsType[*crash](cause); ok && c.status == "signal: killed" {
+		return errors.New("the plugin's worker was killed from outside: try again")
+	}
+	return nil
+}
 
 func (c *crash) Error() string {
 	if c.lastWords == "" {

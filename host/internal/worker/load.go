@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,7 +57,7 @@ func (r *recipe) try(ctx context.Context) (p *process, crashed bool, err error) 
 		return nil, false, err
 	}
 	_, crashed = errors.AsType[*crash](c.death())
-	return nil, crashed, l.blame(c.death())
+	return nil, crashed, cmp.Or(interruption(c.death()), l.blame(c.death()))
 }
 
 // errDied stands for the cause of a worker's end until that is known.

@@ -16,6 +16,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
@@ -150,12 +151,15 @@ const maxDeaths = 3
 
 // survive readies the current call to be tried again, or fails it.
 func (b *batch) survive(cause error) {
-	failure := died(cause)
+	fail := func(why string) {
+		failure := died(cause)
+		b.settle(abi.Outcome{Err: cmp.Or[error](interruption(cause), abi.Failf(failure.Code, "%s (%s)", failure.Message, why))})
+	}
 	switch b.deaths++; {
 	case b.deaths == maxDeaths:
-		b.settle(abi.Outcome{Err: abi.Failf(failure.Code, "%s (on each of %d tries)", failure.Message, maxDeaths)})
+		fail(fmt.Sprintf("on each of %d tries", maxDeaths))
 	case b.touched && !restart(b.world()):
-		b.settle(abi.Outcome{Err: abi.Failf(failure.Code, "%s (the call had begun its I/O, so it was not tried again)", failure.Message)})
+		fail("the call had begun its I/O, so it was not tried again")
 	default:
 		b.touched = false
 	}
