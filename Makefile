@@ -1,13 +1,16 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .cache/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+TYPESCRIPT_VERSION := 5.9.3
+TYPESCRIPT := .cache/typescript-$(TYPESCRIPT_VERSION)
+TSC := $(TYPESCRIPT)/node_modules/.bin/tsc
 
 # The packages that are compiled to WebAssembly.
 GUESTS := ./sdk/... ./scorers/... ./plugins/... ./conformance/plugins/... \
-	$(addsuffix /...,$(wildcard ./examples/*/tools ./examples/*/rewrites))
+	$(addsuffix /...,$(filter-out ./examples/weather/%,$(wildcard ./examples/*/tools ./examples/*/rewrites)))
 
 FUZZTIME ?= 30s
 
-.PHONY: build wasmtime demo test bench fuzz vet lint plugins
+.PHONY: build wasmtime demo test bench fuzz vet lint types plugins
 
 build: ## The airlock command, in bin/
 	CGO_ENABLED=0 go build -o bin/ ./host/cmd/airlock
@@ -39,8 +42,15 @@ lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run ./...
 	GOOS=wasip1 GOARCH=wasm $(GOLANGCI_LINT) run --tests=false ./sdk/... ./plugins/...
 
+types: $(TSC) ## The TypeScript: the prelude, the SDK's types, test plugins and examples; needs npm
+	$(TSC) -p plugins/prelude
+	$(TSC) -p examples/weather
+
 plugins: ## The built-in scorers' module, after a change to sdk/, scorers/ or plugins/
 	go generate ./host/internal/builtin
 
 $(GOLANGCI_LINT):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+$(TSC):
+	npm install --prefix $(TYPESCRIPT) --no-save --no-package-lock --no-audit --no-fund --ignore-scripts typescript@$(TYPESCRIPT_VERSION)

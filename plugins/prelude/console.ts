@@ -2,6 +2,7 @@
 // Node, but stay on one line.
 
 import { native } from "./native";
+import { frames } from "./stack";
 
 const maxDepth = 4;
 const maxItems = 100;
@@ -27,8 +28,7 @@ function inspect(value: unknown, parents: object[] = []): string {
   if (value instanceof Error) {
     const extra = properties(value, show);
     if (value.cause !== undefined && !Object.keys(value).includes("cause")) extra.push(`[cause]: ${show(value.cause)}`);
-    const stack = parents.length || !value.stack ? "" : `\n${value.stack.trimEnd()}`;
-    return `${value}${extra.length ? ` ${enclose(extra)}` : ""}${stack}`;
+    return `${value}${extra.length ? ` ${enclose(extra)}` : ""}${parents.length ? "" : frames(value)}`;
   }
   if (Array.isArray(value)) return enclose(first(value, show), "[]");
   if (value instanceof Set) return `${name}(${value.size}) ${enclose(first(value, show))}`;

@@ -1,6 +1,7 @@
 // fetch and its classes. The host sends one request at a time and returns the
 // whole response, so there are no streams.
 
+import { AbortSignal } from "./abort";
 import { bytesOf, decode, encode, withoutBOM } from "./encoding";
 import { native } from "./native";
 import { byName, Pairs, pairsOf, URLSearchParams, type Pair } from "./params";
@@ -113,7 +114,7 @@ class Message {
 export class Request extends Message {
   readonly url: string;
   readonly method: string;
-  readonly signal: AbortSignal;
+  readonly signal: globalThis.AbortSignal;
 
   constructor(input: RequestInfo, init: RequestInit = {}) {
     const from = input instanceof Request ? input : undefined;
