@@ -12,10 +12,10 @@ const root = "github.com/airlock/airlock/"
 // layers lists the packages from the bottom up. Each may import only those on
 // earlier lines.
 var layers = []string{
-	"sdk wasm memory jsonx textfile term builtin wasmtest",
-	"scorers gotos",
-	"meter",
-	"abi cache",
+	"sdk wasm memory jsonx textfile term builtin wasmtest script plugins/prelude",
+	"scorers gotos bundle",
+	"meter quickjs",
+	"abi cache quickjs/quickjstest",
 	"trace",
 	"engine files web confine",
 	"worker capability",
@@ -36,7 +36,7 @@ func layerOf(path string) int {
 
 func TestImportsPointOneWay(t *testing.T) {
 	const format = `{{if ne .Name "main"}}{{.ImportPath}} {{join .Imports " "}}{{end}}`
-	out, err := exec.Command("go", "list", "-f", format, "../host/...", "../sdk", "../scorers").Output()
+	out, err := exec.Command("go", "list", "-f", format, "../host/...", "../sdk", "../scorers", "../plugins/...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/cache"
 	"github.com/airlock/airlock/host/internal/engine"
+	"github.com/airlock/airlock/host/internal/script"
 	"github.com/airlock/airlock/host/internal/worker"
 )
 
@@ -88,9 +89,13 @@ func (h *Host) Load(ctx context.Context, module []byte, spec *Spec) (*Plugin, er
 	if p.policy, err = h.policy(spec, limits); err != nil {
 		return nil, err
 	}
+	module, texts := script.Split(module)
+	config := map[string]string{}
+	maps.Copy(config, spec.Config)
+	maps.Copy(config, texts)
 	setup := abi.Setup{
 		Limits: abi.Limits{Timeout: limits.Timeout, Memory: limits.Memory, Output: limits.Output, Fuel: limits.Fuel},
-		Config: maps.Clone(spec.Config), Mounts: p.policy.Files.Paths(),
+		Config: config, Mounts: p.policy.Files.Paths(),
 	}
 	for _, f := range p.policy.Funcs {
 		setup.Funcs = append(setup.Funcs, f.CustomFunc)

@@ -29,8 +29,8 @@ func (a *app) buildCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "build PATH -o FILE",
 		Short: "Build source into a module",
-		Long: `PATH is a .go file or a folder. It needs no project. The module runs without
-a Go toolchain, here or on any other Extism host.`,
+		Long: `PATH is a .go, .js or .ts file, or a folder. It needs no project. The module
+runs without a toolchain. One built from Go also runs on other Extism hosts.`,
 		Example: "  airlock build tools/slug -o slug.wasm",
 		Args:    takes("PATH"),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -42,6 +42,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.rollbackCommand(),
 		a.checkoutCommand(),
 		a.logCommand(),
+		a.runtimeCommand(),
 		a.doctorCommand(),
 		a.versionCommand(),
 	)

@@ -30,9 +30,9 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run FILE",
 		Short: "Call a plugin once",
-		Long: `FILE is a .wasm file, a .go file or a folder. It needs no project. The output
-goes to standard output, and logs, steps and denials to standard error. The
-plugin can reach only what the --allow flags grant.`,
+		Long: `FILE is a .wasm, .go, .js or .ts file, or a folder. It needs no project. The
+output goes to standard output, and logs, steps and denials to standard error.
+The plugin can reach only what the --allow flags grant.`,
 		Example: `  airlock run tools/slug --input '{"title": "Hello World"}'
   airlock run count.wasm --export count_vowels --input-file - < book.txt`,
 		Args: takes("FILE"),

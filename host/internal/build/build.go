@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/bundle"
+	"github.com/airlock/airlock/host/internal/quickjs"
 	"github.com/airlock/airlock/host/internal/source"
 )
 
@@ -22,7 +24,9 @@ import (
 type Builder struct {
 	// CacheDir keeps built modules and unpacked dependencies.
 	CacheDir string
-	// Timeout caps one build. Zero means 5 minutes, which leaves a slow
+	// QuickJS keeps the interpreter that JavaScript runs on.
+	QuickJS quickjs.Cache
+	// Timeout caps one Go build. Zero means 5 minutes, which leaves a slow
 	// machine time to compile the standard library on first use.
 	Timeout time.Duration
 	// Memory caps the bytes that the compiler's processes hold together.
@@ -41,8 +45,8 @@ func errorf(format string, args ...any) *Error {
 	return &Error{Message: fmt.Sprintf(format, args...)}
 }
 
-// Module returns a prebuilt module as it is, and compiles Go source. The same
-// files, dependencies and Go version give the same bytes. A compiled module
+// Module returns a prebuilt module as it is, compiles Go, and bundles JavaScript.
+// The same files, dependencies and Go version give the same bytes. A Go module
 // also exports airlock_reseed, which renews the Go runtime's random state.
 func (b Builder) Module(ctx context.Context, files source.Files, deps Deps) ([]byte, error) {
 	if err := files.Check(); err != nil {
@@ -50,6 +54,9 @@ func (b Builder) Module(ctx context.Context, files source.Files, deps Deps) ([]b
 	}
 	if module, ok := files.Wasm(); ok {
 		return module, nil
+	}
+	if files.IsScript() {
+		return b.script(ctx, files)
 	}
 	if err := inspect(files, deps); err != nil {
 		return nil, err
@@ -68,6 +75,15 @@ func (b Builder) Module(ctx context.Context, files source.Files, deps Deps) ([]b
 	}
 	_ = entry.store(module) // a cache that cannot be written only costs time
 	return module, nil
+}
+
+// script is quick enough to need no cache.
+func (b Builder) script(ctx context.Context, files source.Files) ([]byte, error) {
+	bundled, err := bundle.Build(files)
+	if err != nil {
+		return nil, &Error{Message: err.Error()}
+	}
+	return b.QuickJS.Module(ctx, bundled)
 }
 
 func (b Builder) compile(ctx context.Context, files source.Files, deps Deps, tc toolchain) ([]byte, error) {

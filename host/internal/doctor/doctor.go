@@ -13,6 +13,7 @@ import (
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/memory"
 	"github.com/airlock/airlock/host/internal/project"
+	"github.com/airlock/airlock/host/internal/quickjs"
 	"github.com/airlock/airlock/host/internal/worker"
 )
 
@@ -60,7 +61,10 @@ func Examine(ctx context.Context, dir string, strict bool) (Report, error) {
 		r.Walls = append(r.Walls, walls(ctx, "wasmtime", wasmtime)...)
 	}
 	version, noGo := build.GoVersion(ctx)
-	r.Tools = []Check{check("go", version+" builds Go source", noGo), check("wasmtime", wasmtime, noWasmtime), fastReset(), cache()}
+	r.Tools = []Check{
+		check("go", version+" builds Go source", noGo), check("wasmtime", wasmtime, noWasmtime), fastReset(), cache(),
+		check("js", quickjs.Package+" runs JavaScript and TypeScript", project.QuickJS().Check()),
+	}
 	r.OK = !strict || r.AllWalls()
 	return r, ctx.Err()
 }

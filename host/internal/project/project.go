@@ -12,6 +12,7 @@ import (
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/build"
 	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/quickjs"
 	"github.com/airlock/airlock/host/internal/store"
 )
 
@@ -66,7 +67,7 @@ func (p *Project) Current(name string) (*config.Tool, error) {
 
 // Runtime returns a host and a builder that use the user's cache.
 func Runtime(sandbox config.Sandbox, warn func(string)) (*host.Host, build.Builder, error) {
-	var builder build.Builder
+	builder := build.Builder{QuickJS: QuickJS()}
 	opts, err := sandbox.Options()
 	if err != nil {
 		return nil, builder, err
@@ -77,6 +78,14 @@ func Runtime(sandbox config.Sandbox, warn func(string)) (*host.Host, build.Build
 	opts.Warn = warn
 	h, err := host.New(&opts)
 	return h, builder, err
+}
+
+// QuickJS is where the user's cache keeps the JavaScript interpreter.
+func QuickJS() quickjs.Cache {
+	if dir := CacheDir(); dir != "" {
+		return quickjs.Cache(filepath.Join(dir, "runtimes"))
+	}
+	return ""
 }
 
 // CacheDir is the folder that all projects share: $AIRLOCK_CACHE, or else

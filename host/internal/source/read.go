@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 )
 
-// Read reads a .go file, a .wasm file, or a folder of Go files and plain
-// data. It leaves out dot files, contract.yaml, vendor, and go.mod and its
-// kin. It refuses symbolic links, special files, code in other languages, a
-// folder that holds airlock.yaml, and anything past a limit, all before it
-// reads any contents.
+// Read reads a Go, JavaScript, TypeScript or .wasm file, or a folder of code and
+// plain data. It leaves out dot files, contract.yaml, vendor, go.mod and its kin,
+// and whatever in node_modules is not imported. It refuses symbolic links, special
+// files, code in other languages, a folder that holds airlock.yaml, and anything
+// past a limit, all before it reads the contents.
 func Read(path string) (Files, error) {
 	files, err := read(filepath.Clean(path))
 	if err != nil {
@@ -55,7 +55,10 @@ func read(path string) (Files, error) {
 			return nil, err
 		}
 	}
-	return files, nil
+	if info.IsDir() && files.IsScript() {
+		err = files.addPackages(root)
+	}
+	return files, err
 }
 
 func (l listing) addFolder(root *os.Root) error {
@@ -65,9 +68,9 @@ func (l listing) addFolder(root *os.Root) error {
 			return err
 		case isProject(name):
 			return errProject
-		case leftOut(name) && entry.IsDir():
+		case (leftOut(name) || inPackages(name)) && entry.IsDir():
 			return fs.SkipDir
-		case leftOut(name) || entry.IsDir():
+		case leftOut(name) || inPackages(name) || entry.IsDir():
 			return nil
 		case len(l) == MaxFiles:
 			return errTooMany
@@ -81,13 +84,17 @@ func (l listing) addFolder(root *os.Root) error {
 }
 
 func (l listing) addFile(name string, info fs.FileInfo) error {
+	l[name] = info.Size()
+	return checkRegular(name, info)
+}
+
+func checkRegular(name string, info fs.FileInfo) error {
 	switch {
 	case info.Mode()&fs.ModeSymlink != 0:
 		return fmt.Errorf("%q is a symbolic link, which could bring in any file on this machine: use what it points to", name)
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%q is not a regular file", name)
 	}
-	l[name] = info.Size()
 	return nil
 }
 

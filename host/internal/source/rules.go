@@ -11,6 +11,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/bundle"
 )
 
 // Limits on a source. A prebuilt module may be as large as [host.MaxModule].
@@ -67,7 +68,7 @@ func (l listing) check() error {
 		}
 		return nil
 	}
-	if err := checkGo(names); err != nil {
+	if err := checkCode(names); err != nil {
 		return err
 	}
 	if total > MaxSize {
@@ -89,15 +90,17 @@ func checkName(name string) error {
 		}
 	}
 	if kind, ok := foreign[ext(name)]; ok {
-		return fmt.Errorf("%s is %s, and a source may hold only Go files and plain data: remove it", name, kind)
+		return fmt.Errorf("%s is %s, and a source may hold only Go, JavaScript, TypeScript and plain data: remove it", name, kind)
 	}
 	return nil
 }
 
-// checkGo requires that the names be those of a Go package.
-func checkGo(names []string) error {
-	if !slices.ContainsFunc(names, func(name string) bool { return path.Ext(name) == ".go" }) {
-		return errors.New("no .go file: this release builds Go source and takes .wasm")
+func isGo(name string) bool { return path.Ext(name) == ".go" }
+
+// checkCode requires that the names be those of a Go package or a script.
+func checkCode(names []string) error {
+	if !slices.ContainsFunc(names, isGo) && !slices.ContainsFunc(names, bundle.IsScript) {
+		return errors.New("no .go, .js or .ts file: a source is Go, JavaScript, TypeScript or a .wasm module")
 	}
 	for _, name := range names {
 		if ext(name) == ".wasm" {

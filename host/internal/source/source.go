@@ -13,6 +13,8 @@ import (
 	"maps"
 	"path"
 	"slices"
+
+	"github.com/airlock/airlock/host/internal/bundle"
 )
 
 // Files maps slash-separated paths to contents. A source that is a single
@@ -28,6 +30,13 @@ func (f Files) Wasm() ([]byte, bool) {
 		return f[name], true
 	}
 	return nil, false
+}
+
+// IsScript reports whether the source is JavaScript or TypeScript. Beside Go
+// files, those are data.
+func (f Files) IsScript() bool {
+	names := f.Names()
+	return slices.ContainsFunc(names, bundle.IsScript) && !slices.ContainsFunc(names, isGo)
 }
 
 // lone returns the name of the only file, if there is just one.

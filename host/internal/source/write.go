@@ -7,6 +7,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+
+	"github.com/airlock/airlock/host/internal/bundle"
 )
 
 // WriteTo makes [Read] of dest give these files.
@@ -14,8 +16,8 @@ import (
 // In a folder it removes the files that Read would take and that this source
 // lacks, and keeps those that Read leaves out. It refuses a folder that holds
 // something other than a source. A file can be replaced only by a lone file of
-// the same kind. A dest that does not exist is a file if it ends in .go or
-// .wasm, and otherwise a folder.
+// the same kind. A dest that does not exist is a file if it is named like a
+// source file or a module, and otherwise a folder. In node_modules it removes nothing.
 func (f Files) WriteTo(dest string) error {
 	if err := f.write(filepath.Clean(dest)); err != nil {
 		return fmt.Errorf("%s: %w", dest, err)
@@ -30,7 +32,7 @@ func (f Files) write(dest string) error {
 	info, err := os.Lstat(dest)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		if kind := ext(filepath.Base(dest)); kind == ".go" || kind == ".wasm" {
+		if kind := ext(filepath.Base(dest)); kind == ".go" || kind == ".wasm" || bundle.IsScript(dest) {
 			return f.writeFile(dest)
 		}
 		return f.writeFolder(dest)
