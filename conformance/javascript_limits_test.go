@@ -27,7 +27,7 @@ func TestJavaScriptIsContained(t *testing.T) {
 	eachMode(t, func(t *testing.T, m mode) {
 		hurried := m.load(t, module, host.Spec{Limits: host.Limits{Timeout: time.Second}})
 		metered := m.load(t, module, host.Spec{Limits: host.Limits{Fuel: 20e6}})
-		small := m.load(t, module, host.Spec{Limits: host.Limits{Memory: 32 << 20, Output: 1 << 20}})
+		small := m.load(t, module, host.Spec{Limits: host.Limits{Memory: 32 << 20, Output: 64 << 10}})
 		for _, c := range []struct {
 			way     string
 			plugin  *host.Plugin

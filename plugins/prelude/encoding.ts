@@ -28,32 +28,42 @@ function matched(bytes: Uint8Array, at: number): number {
   let low = lead === 0xe0 ? 0xa0 : lead === 0xf0 ? 0x90 : 0x80;
   let high = lead === 0xed ? 0x9f : lead === 0xf4 ? 0x8f : 0xbf;
   let count = 1;
-  for (; count < sequenceLength(lead) && bytes[at + count] >= low && bytes[at + count] <= high; count++) {
+  for (const length = sequenceLength(lead); count < length && bytes[at + count] >= low && bytes[at + count] <= high; count++) {
     low = 0x80;
     high = 0xbf;
   }
   return count;
 }
 
-/** Decodes any bytes. Each invalid sequence becomes U+FFFD, or throws if `fatal`. */
-export function decode(bytes: Uint8Array, fatal = false): string {
-  // QuickJS replaces invalid bytes by rules of its own, and lets surrogates through.
-  const quick = native.decode(bytes);
-  if (!quick.includes(replacement) && quick.isWellFormed() && native.encode(quick).length === bytes.length) return quick;
+/** Decodes bytes that are plainly valid. QuickJS replaces others by rules of its own, and lets surrogates through. */
+function decodeQuickly(bytes: Uint8Array): string | undefined {
+  const text = native.decode(bytes);
+  const again = native.encode(text);
+  const replaced = again.includes(0xef) && text.includes(replacement); // searching bytes is far quicker
+  return !replaced && again.length === bytes.length && text.isWellFormed() ? text : undefined;
+}
 
+function decodeCarefully(bytes: Uint8Array, fatal: boolean): string {
   const runs: string[] = [];
   let start = 0;
-  for (let at = 0; at < bytes.length; ) {
-    const count = bytes[at] < 0x80 ? 0 : matched(bytes, at);
-    if (count && count !== sequenceLength(bytes[at])) {
+  for (let at = 0; ; ) {
+    while (bytes[at] < 0x80) at++;
+    if (at === bytes.length) break;
+    const count = matched(bytes, at);
+    if (count !== sequenceLength(bytes[at])) {
       if (fatal) throw new TypeError(`invalid UTF-8 at byte ${at}`);
       runs.push(native.decode(bytes.subarray(start, at)));
       start = at + count;
     }
-    at += count || 1;
+    at += count;
   }
   runs.push(native.decode(bytes.subarray(start)));
   return runs.join(replacement);
+}
+
+/** Decodes any bytes. Each invalid sequence becomes U+FFFD, or throws if `fatal`. */
+export function decode(bytes: Uint8Array, fatal = false): string {
+  return decodeQuickly(bytes) ?? decodeCarefully(bytes, fatal);
 }
 
 export function withoutBOM(text: string): string {

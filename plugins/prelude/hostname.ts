@@ -10,7 +10,11 @@ export function parseHostname(text: string, special: boolean): string | undefine
   if (text[0] === "[") return text.endsWith("]") ? ipv6(text.slice(1, -1)) : undefined;
   if (!special) return forbidden.test(text) ? undefined : percentEncode(text, unsafe.opaque);
   // Close to IDNA's mapping, whose tables are too large to carry.
-  const domain = percentDecode(text).normalize("NFKC").replace(/[A-Z]+|[^\0-\x7f]/gu, (c) => c.toLowerCase()).replaceAll("\u3002", ".").replace(/[\xad\u200b\ufe0f\ufeff]/g, "");
+  const domain = percentDecode(text)
+    .normalize("NFKC")
+    .replace(/[A-Z]+|[^\0-\x7f]/gu, (letters) => letters.toLowerCase()) // one by one, so that no sigma is final
+    .replaceAll("\u3002", ".")
+    .replace(/[\xad\u200b\ufe0f\ufeff]/g, "");
   if (!domain || forbidden.test(domain) || /[\0-\x1f%\x7f-\x9f\ufffd]/.test(domain)) return undefined;
   if (/(^|\.)(\d+|0x[\da-f]*)\.?$/.test(domain)) return ipv4(domain);
   return domain.replace(/[^.]+/g, (label) => (/[^ -~]/.test(label) ? `xn--${punycode(label)}` : label));

@@ -30,8 +30,11 @@ const ways: Record<string, () => unknown> = {
   arrays: () => flood(() => new Array(1000).fill(0)),
   recursion: () => recurse(0),
   "native recursion": () => JSON.parse("[".repeat(1e6)),
-  output: () => "x".repeat(2 << 20),
-  logs: () => flood(() => console.log("x".repeat(1 << 16))),
+  output: () => "x".repeat(1 << 17),
+  logs() {
+    const line = "x".repeat(1 << 16);
+    for (;;) console.log(line);
+  },
 
   pollute() {
     Object.assign(globalThis, { leak: 1, fetch: undefined });
