@@ -82,8 +82,6 @@ function describe(thrown: unknown): string {
 }
 
 function fail(thrown: unknown): void {
-  // QuickJS refuses some sizes without asking for them. Ask, so that the host ends the call for memory.
-  if (thrown instanceof Error && String(thrown) === "InternalError: out of memory") sys.alloc(2 ** 40)
   sys.error_set(storeText(describe(thrown) || "it threw an empty error"))
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/airlock/airlock/host/internal/quickjs/quickjstest"
 	"github.com/airlock/airlock/host/internal/wasmtest"
 )
 
@@ -27,7 +28,7 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cache := t.TempDir()
+	cache, interpreter := t.TempDir(), quickjstest.Cache(t).Path()
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
@@ -37,6 +38,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("AIRLOCK_CACHE", cache)
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
+			env.Setenv("QUICKJS", interpreter)
 			env.Setenv("ACTOR", actor())
 			env.Setenv("ESC", "\x1b")
 			env.Setenv("RLO", "\u202e")

@@ -8,6 +8,7 @@ package build
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -29,7 +30,7 @@ type Builder struct {
 	// Timeout caps one Go build. Zero means 5 minutes, which leaves a slow
 	// machine time to compile the standard library on first use.
 	Timeout time.Duration
-	// Memory caps the bytes that the compiler's processes hold together.
+	// Memory caps the bytes that the Go compiler's processes hold together.
 	// Zero means 2 GiB.
 	Memory int64
 }
@@ -79,9 +80,11 @@ func (b Builder) Module(ctx context.Context, files source.Files, deps Deps) ([]b
 
 // script is quick enough to need no cache.
 func (b Builder) script(ctx context.Context, files source.Files) ([]byte, error) {
-	bundled, err := bundle.Build(files)
-	if err != nil {
-		return nil, &Error{Message: err.Error()}
+	bundled, err := bundle.Build(ctx, files)
+	if fault, ok := errors.AsType[bundle.Fault](err); ok {
+		return nil, &Error{Message: string(fault)}
+	} else if err != nil {
+		return nil, err
 	}
 	return b.QuickJS.Module(ctx, bundled)
 }

@@ -1,12 +1,14 @@
 // Package bundle makes one ES module of a JavaScript or TypeScript source.
 //
-// esbuild runs in this process, on source that nobody has vouched for, and sees
-// only the files that it is given: this package resolves and loads every import,
-// and disarms the two things by which esbuild would look at the disk by itself.
+// esbuild runs on source that nobody has vouched for. It gets a process of its own,
+// with caps, and sees only the files that it is given: this package resolves and
+// loads every import, and disarms the two things by which esbuild would look at the
+// disk by itself.
 package bundle
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -40,14 +42,25 @@ func IsScript(name string) bool {
 	return loaderOf(name) == api.LoaderJS || loaderOf(name) == api.LoaderTS
 }
 
-// Build bundles files, given by their slash-separated paths. Any error is their
-// fault, names the file and line, and is a few KiB at most.
-func Build(files map[string][]byte) (Script, error) { return build(tree{files: files}) }
+// Fault is an error that is the source's own fault. It names the file and line, and
+// is a few KiB at most.
+type Fault string
 
-// Explore asks more for each file that Build would look for and not find. It may
-// do so several times, and concurrently.
-func Explore(files map[string][]byte, more func(name string) ([]byte, bool)) {
-	_, _ = build(tree{files, more}) // Build will tell what is wrong
+func (f Fault) Error() string { return string(f) }
+
+// Build bundles files, given by their slash-separated paths.
+func Build(ctx context.Context, files map[string][]byte) (Script, error) {
+	return inChild(ctx, tree{files: files})
+}
+
+// Explore asks more, perhaps several times, for each file that Build would look for
+// and not find. It leaves it to Build to tell of a Fault.
+func Explore(files map[string][]byte, more func(name string) ([]byte, bool)) error {
+	_, err := inChild(context.Background(), tree{files, more})
+	if _, ok := errors.AsType[Fault](err); ok {
+		return nil
+	}
+	return err
 }
 
 func build(t tree) (Script, error) {

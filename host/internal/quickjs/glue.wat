@@ -42,12 +42,16 @@
 (func $plugin.critique (call $plugin.invoke))
 
 ;; Fails if the value is 6 << 32, which means that something was thrown. The
-;; prelude catches what it can, so that is mostly for want of memory.
-(func $check (param $value i64)
+;; prelude catches what it can. What no script can catch is the want of memory, which
+;; QuickJS may declare without asking the host: asking for 1 TiB ends the call so.
+(func $check (param $value i64) (local $thrown i64)
   (if (i64.eq (local.get $value) (i64.const 0x600000000))
     (then
+      (local.set $thrown (call $JS_GetException (global.get $context)))
+      (if (call $JS_IsUncatchableError (local.get $thrown))
+        (then (drop (call $alloc (i64.const 0x10000000000)))))
       (call $error_set (call $storeText (call $JS_ToCStringLen2 (global.get $context)
-        (i32.const 0) (call $JS_GetException (global.get $context)) (i32.const 0))))
+        (i32.const 0) (local.get $thrown) (i32.const 0))))
       (call $proc_exit (i32.const 1)))))
 
 (func $serve (param $function i64)

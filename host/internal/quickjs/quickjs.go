@@ -7,44 +7,58 @@ package quickjs
 import (
 	"context"
 	"fmt"
-	"sync"
+	"io/fs"
 
 	"github.com/airlock/airlock/host/internal/bundle"
+	"github.com/airlock/airlock/host/internal/cache"
 	"github.com/airlock/airlock/host/internal/script"
 	"github.com/airlock/airlock/plugins/prelude"
 )
 
+// version names what this package's code makes of its inputs, in caches. Raise it
+// with any change to that, and with a new esbuild.
+const version = 1
+
 // Module makes the plugin that runs a script. It fetches QuickJS if the cache
 // lacks it. The same script gives the same bytes.
 func (c Cache) Module(ctx context.Context, s bundle.Script) ([]byte, error) {
-	first, err := compilePrelude()
-	if err != nil {
-		return nil, fmt.Errorf("the JavaScript prelude: %w", err)
+	const name = "base"
+	entry := cache.Cache(c).Entry(name, inputs())
+	base := entry.Read(name)
+	if base == nil {
+		var err error
+		if base, err = c.base(ctx); err != nil {
+			return nil, err
+		}
+		entry.Write(name, base)
 	}
-	interpreter, err := c.interpreter(ctx)
+	return script.Join(base, map[string]string{script.Code: s.Code, script.Lines: s.Lines}), nil
+}
+
+// base makes the part of a module that all scripts share.
+func (c Cache) base(ctx context.Context) ([]byte, error) {
+	quickjs, err := c.Get(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return script.Join(interpreter, map[string]string{script.Prelude: first, script.Code: s.Code, script.Lines: s.Lines}), nil
+	interpreter, err := link(quickjs)
+	if err != nil {
+		return nil, fmt.Errorf("link QuickJS: %w", err)
+	}
+	code, err := bundle.Prelude(prelude.Files)
+	if err != nil {
+		return nil, fmt.Errorf("the JavaScript prelude: %w", err)
+	}
+	return script.Join(interpreter, map[string]string{script.Prelude: code}), nil
 }
 
-var compilePrelude = sync.OnceValues(func() (string, error) { return bundle.Prelude(prelude.Files) })
-
-// linked is the interpreter, which the pin makes the same from every cache.
-var linked struct {
-	sync.Mutex
-	module []byte
-}
-
-func (c Cache) interpreter(ctx context.Context) ([]byte, error) {
-	linked.Lock()
-	defer linked.Unlock()
-	if linked.module != nil {
-		return linked.module, nil
+// inputs is all that base depends on.
+func inputs() []byte {
+	all := fmt.Append(nil, version, pin, glue, bridged)
+	files, _ := fs.ReadDir(prelude.Files, ".") // they are embedded
+	for _, file := range files {
+		text, _ := prelude.Files.ReadFile(file.Name())
+		all = append(append(all, file.Name()...), text...)
 	}
-	quickjs, err := c.Get(ctx)
-	if err == nil {
-		linked.module, err = link(quickjs)
-	}
-	return linked.module, err
+	return all
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -8,7 +9,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/airlock/airlock/host/internal/bundle"
 )
@@ -19,28 +19,40 @@ func inPackages(name string) bool { return slices.Contains(strings.Split(name, "
 // package.json files that lead to them. The rest, such as a compiler and its
 // links in .bin, would not fit in a source and is no part of the version.
 func (f Files) addPackages(root *os.Root) error {
+	if !f.seesPackages(root) {
+		return nil
+	}
 	p := packages{root: root, found: Files{}}
-	bundle.Explore(f, p.read)
-	if p.err != nil {
-		return p.err
+	err := bundle.Explore(f, p.read)
+	if err := cmp.Or(p.err, err); err != nil {
+		return err
 	}
 	maps.Copy(f, p.found)
 	return f.Check()
 }
 
+// seesPackages reports whether there is a node_modules beside or above some file.
+func (f Files) seesPackages(root *os.Root) bool {
+	for name := range f {
+		for dir := name; dir != "."; {
+			dir = path.Dir(dir)
+			if _, err := root.Lstat(path.Join(dir, bundle.Packages)); err == nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // packages reads files on demand, up to the limits of a source.
 type packages struct {
-	root *os.Root
-
-	mu    sync.Mutex
+	root  *os.Root
 	found Files
 	size  int64
 	err   error
 }
 
 func (p *packages) read(name string) ([]byte, bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	if _, ok := p.found[name]; !ok && p.err == nil && inPackages(name) && checkName(name) == nil {
 		p.err = p.add(name)
 	}

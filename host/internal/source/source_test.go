@@ -73,9 +73,9 @@ func TestReadRefuses(t *testing.T) {
 		_, err := Read(folder(t, "main.go", name))
 		wantError(t, err, want)
 	}
-	for _, name := range []string{"tool.js", "tool.ts", "tool.yaml"} {
+	for _, name := range []string{"tool.py", "tool.yaml"} {
 		_, err := Read(filepath.Join(folder(t, name), name))
-		wantError(t, err, name+": no .go file: this release builds Go source and takes .wasm")
+		wantError(t, err, name+": no .go, .js or .ts file")
 	}
 }
 
