@@ -95,6 +95,7 @@ function tidy(): void {
 }
 
 function load(): void {
+  Object.assign(Error, { stackTraceLimit: 32 }) // enough to lead out of a package, to the author's code
   install()
   const { default: plugin } = settle(take(configBlock("airlock:js/code"), sys.evaluate), "the script awaits")
   if (typeof plugin !== "function") {

@@ -60,7 +60,7 @@ func inChild(ctx context.Context, t tree) (Script, error) {
 	}
 	cmd := exec.CommandContext(ctx, self)
 	var lastWords bytes.Buffer
-	cmd.Env, cmd.Stderr = []string{childVariable + "=1"}, &lastWords
+	cmd.Env, cmd.Stderr = []string{childVariable + "=1", "GOGC=400"}, &lastWords // it is short-lived, so let it collect less
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
