@@ -67,6 +67,9 @@ func inChild(ctx context.Context, t tree) (Script, error) {
 		return Script{}, fmt.Errorf("start the bundler: %w", err)
 	}
 	last, err := converse(t, gob.NewEncoder(in), gob.NewDecoder(out))
+	if err == nil {
+		_ = cmd.Process.Kill() // it is done, and the race detector would hold up its exit for a second
+	}
 	exit := cmd.Wait()
 	switch {
 	case ctx.Err() != nil:
