@@ -12,12 +12,12 @@ const root = "github.com/airlock/airlock/"
 // layers lists the packages from the bottom up. Each may import only those on
 // earlier lines.
 var layers = []string{
-	"sdk wasm memory jsonx textfile term builtin wasmtest",
-	"scorers gotos",
+	"sdk wasm memory jsonx textfile term builtin wasmtest script plugins/prelude",
+	"scorers gotos bundle",
 	"meter",
 	"abi cache",
-	"trace",
-	"engine files web confine",
+	"trace quickjs",
+	"engine files web confine quickjs/quickjstest",
 	"worker capability",
 	"host",
 	"source schema contract corpus",
@@ -36,7 +36,7 @@ func layerOf(path string) int {
 
 func TestImportsPointOneWay(t *testing.T) {
 	const format = `{{if ne .Name "main"}}{{.ImportPath}} {{join .Imports " "}}{{end}}`
-	out, err := exec.Command("go", "list", "-f", format, "../host/...", "../sdk", "../scorers").Output()
+	out, err := exec.Command("go", "list", "-f", format, "../host/...", "../sdk", "../scorers", "../plugins/...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,11 +8,14 @@ package build
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
 
 	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/bundle"
+	"github.com/airlock/airlock/host/internal/quickjs"
 	"github.com/airlock/airlock/host/internal/source"
 )
 
@@ -22,10 +25,12 @@ import (
 type Builder struct {
 	// CacheDir keeps built modules and unpacked dependencies.
 	CacheDir string
-	// Timeout caps one build. Zero means 5 minutes, which leaves a slow
+	// QuickJS keeps the interpreter that JavaScript runs on.
+	QuickJS quickjs.Cache
+	// Timeout caps one Go build. Zero means 5 minutes, which leaves a slow
 	// machine time to compile the standard library on first use.
 	Timeout time.Duration
-	// Memory caps the bytes that the compiler's processes hold together.
+	// Memory caps the bytes that the Go compiler's processes hold together.
 	// Zero means 2 GiB.
 	Memory int64
 }
@@ -41,8 +46,8 @@ func errorf(format string, args ...any) *Error {
 	return &Error{Message: fmt.Sprintf(format, args...)}
 }
 
-// Module returns a prebuilt module as it is, and compiles Go source. The same
-// files, dependencies and Go version give the same bytes. A compiled module
+// Module returns a prebuilt module as it is, compiles Go, and bundles JavaScript.
+// The same files, dependencies and Go version give the same bytes. A Go module
 // also exports airlock_reseed, which renews the Go runtime's random state.
 func (b Builder) Module(ctx context.Context, files source.Files, deps Deps) ([]byte, error) {
 	if err := files.Check(); err != nil {
@@ -50,6 +55,9 @@ func (b Builder) Module(ctx context.Context, files source.Files, deps Deps) ([]b
 	}
 	if module, ok := files.Wasm(); ok {
 		return module, nil
+	}
+	if files.IsScript() {
+		return b.script(ctx, files)
 	}
 	if err := inspect(files, deps); err != nil {
 		return nil, err
@@ -68,6 +76,17 @@ func (b Builder) Module(ctx context.Context, files source.Files, deps Deps) ([]b
 	}
 	_ = entry.store(module) // a cache that cannot be written only costs time
 	return module, nil
+}
+
+// script is quick enough to need no cache.
+func (b Builder) script(ctx context.Context, files source.Files) ([]byte, error) {
+	bundled, err := bundle.Build(ctx, files)
+	if fault, ok := errors.AsType[bundle.Fault](err); ok {
+		return nil, &Error{Message: string(fault)}
+	} else if err != nil {
+		return nil, err
+	}
+	return b.QuickJS.Module(ctx, bundled)
 }
 
 func (b Builder) compile(ctx context.Context, files source.Files, deps Deps, tc toolchain) ([]byte, error) {
