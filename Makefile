@@ -1,5 +1,5 @@
-GOLANGCI_LINT_VERSION := v2.15.0
-GOLANGCI_LINT := .cache/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+GOLANGCI_LINT_VERSION := 2.12.2
+GOLANGCI_LINT := .cache/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 TYPESCRIPT_VERSION := 5.9.3
 TYPESCRIPT := .cache/typescript-$(TYPESCRIPT_VERSION)
 TSC := $(TYPESCRIPT)/node_modules/.bin/tsc
@@ -24,8 +24,9 @@ demo: build ## Six prepared rewrites go through the gate while a client keeps ca
 test:
 	go test -timeout 18m ./...
 
-bench: ## Against extism/go-sdk; see docs/performance.md
-	go test ./conformance -run '^$$' -bench . -benchtime 30x -count 3 -timeout 30m
+bench: ## See docs/performance.md
+	go test ./conformance -run '^$$' -bench . -skip Overrun -benchtime 15x -count 3 -timeout 30m
+	go test ./conformance -run '^$$' -bench Overrun -benchtime 1x
 
 fuzz: ## Every fuzz target, for FUZZTIME each
 	@for file in $$(git grep -l '^func Fuzz' -- '*_test.go'); do \
@@ -49,8 +50,10 @@ types: $(TSC) ## The TypeScript: the prelude, the SDK's types, test plugins and 
 plugins: ## The built-in scorers' module, after a change to sdk/, scorers/ or plugins/
 	go generate ./host/internal/builtin
 
+# conda-forge's build takes seconds, and compiling it takes minutes.
 $(GOLANGCI_LINT):
-	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	command -v micromamba && micromamba create -q -y -p $(abspath $(@D)/..) -c conda-forge golangci-lint=$(GOLANGCI_LINT_VERSION) || \
+		GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
 
 $(TSC):
 	npm install --prefix $(TYPESCRIPT) --no-save --no-package-lock --no-audit --no-fund --ignore-scripts typescript@$(TYPESCRIPT_VERSION)
