@@ -35,7 +35,7 @@ func runCapped(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, memory
 		}
 	}
 	g.kill()
-	<-done //nolint:errcheck // it only says that the command was killed
+	<-done // it only says that the command was killed
 	return err
 }
 

@@ -25,14 +25,24 @@ type field struct {
 
 // readers holds the keys that mean something in a case.
 var readers = map[string]func(*Case, json.RawMessage) error{
-	"id":       func(c *Case, v json.RawMessage) (err error) { c.ID, err = readName(v); return err },
-	"input":    func(c *Case, v json.RawMessage) error { c.Input = v; return nil },
-	"expected": func(c *Case, v json.RawMessage) error { c.Expected = v; return nil },
-	"group":    func(c *Case, v json.RawMessage) (err error) { c.Group, err = readName(v); return err },
-	"tags":     func(c *Case, v json.RawMessage) (err error) { c.Tags, err = readTags(v); return err },
-	"split":    func(c *Case, v json.RawMessage) (err error) { c.Split, err = readSplit(v); return err },
-	"pinned":   func(c *Case, v json.RawMessage) (err error) { c.Pinned, err = readPinned(v); return err },
+	"id":       reader(readName, func(c *Case, id string) { c.ID = id }),
+	"input":    reader(readAny, func(c *Case, v json.RawMessage) { c.Input = v }),
+	"expected": reader(readAny, func(c *Case, v json.RawMessage) { c.Expected = v }),
+	"group":    reader(readName, func(c *Case, group string) { c.Group = group }),
+	"tags":     reader(readTags, func(c *Case, tags []string) { c.Tags = tags }),
+	"split":    reader(readSplit, func(c *Case, split Split) { c.Split = split }),
+	"pinned":   reader(readPinned, func(c *Case, pinned bool) { c.Pinned = pinned }),
 }
+
+func reader[T any](read func(json.RawMessage) (T, error), set func(*Case, T)) func(*Case, json.RawMessage) error {
+	return func(c *Case, raw json.RawMessage) error {
+		value, err := read(raw)
+		set(c, value)
+		return err
+	}
+}
+
+func readAny(v json.RawMessage) (json.RawMessage, error) { return v, nil }
 
 var knownKeys = slices.Sorted(maps.Keys(readers))
 
