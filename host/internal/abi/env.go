@@ -67,10 +67,9 @@ type job struct {
 	streams
 	input, output span
 	errorBlock    uint64
-	http          Reply       // the latest response
-	lastErr       *Failure    // of the latest HTTP or state operation
-	listing       *descriptor // the folder listed last; one at a time bounds the memory
-	listed        []FileInfo
+	http          Reply    // the latest response
+	lastErr       *Failure // of the latest HTTP or state operation
+	listing       listing  // of the folder read last; one at a time bounds the memory
 	stopped       error
 }
 

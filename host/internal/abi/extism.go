@@ -16,7 +16,7 @@ const lastErrorKey = "airlock:error"
 
 var extismFuncs = map[string]def{
 	"alloc":         {"I:I", func(e *Env, a []uint64) uint64 { return e.alloc(a[0]) }},
-	"free":          {"I", func(e *Env, a []uint64) uint64 { e.kernel.release(a[0]); return 0 }},
+	"free":          {"I", func(e *Env, a []uint64) uint64 { e.free(a[0]); return 0 }},
 	"length":        {"I:I", blockLength},
 	"length_unsafe": {"I:I", blockLength},
 	"memory_bytes":  {":I", func(e *Env, _ []uint64) uint64 { return uint64(len(e.kernel.bytes)) }},

@@ -163,6 +163,14 @@ func (e *Env) block(handle uint64) []byte {
 // take is block for an argument that Extism's hosts free.
 func (e *Env) take(handle uint64) []byte {
 	data := e.block(handle)
-	e.kernel.release(handle)
+	e.free(handle)
 	return data
+}
+
+// free gives a block back. As on Extism's hosts, the input goes with its block.
+func (e *Env) free(handle uint64) {
+	e.kernel.release(handle)
+	if handle == e.input.offset {
+		e.input.length = 0
+	}
 }

@@ -16,6 +16,7 @@ import (
 type Func struct {
 	Module, Name string
 	Type         wasm.FuncType
+	fuel         int64 // the price of a call
 	do           func(e *Env, args []uint64) uint64
 }
 
@@ -27,7 +28,7 @@ func (f *Func) Call(e *Env, stack []uint64) {
 			stack[i] = uint64(uint32(stack[i]))
 		}
 	}
-	e.charge(hostCallFuel)
+	e.charge(f.fuel)
 	if result := f.do(e, stack); len(f.Type.Results) > 0 {
 		stack[0] = result
 	}
@@ -41,7 +42,10 @@ type def struct {
 }
 
 func (d def) bind(module, name string) *Func {
-	f := &Func{Module: module, Name: name, do: d.do}
+	f := &Func{Module: module, Name: name, fuel: hostCallFuel, do: d.do}
+	if module == meter.ImportModule && name == meter.Refill {
+		f.fuel = 0 // how often it is called depends on the engine's slice
+	}
 	types := &f.Type.Params
 	for _, c := range d.signature {
 		switch c {

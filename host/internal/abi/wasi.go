@@ -14,6 +14,17 @@ func always(params string, errno Errno) def {
 	return wasi(params, func(*Env, []uint64) Errno { return errno })
 }
 
+// onClock defines a function whose first argument is the id of a clock.
+func onClock(params string, f func(e *Env, a []uint64) Errno) def {
+	const clocks = 4
+	return wasi(params, func(e *Env, a []uint64) Errno {
+		if a[0] >= clocks {
+			return EINVAL
+		}
+		return f(e, a)
+	})
+}
+
 // programName is the only argument. There are no environment variables.
 const programName = "plugin\x00"
 
@@ -23,8 +34,8 @@ var wasiFuncs = map[string]def{
 	"environ_sizes_get": wasi("ii", listSizes(0, 0)),
 	"environ_get":       always("ii", 0),
 
-	"clock_res_get":  wasi("ii", func(e *Env, a []uint64) Errno { return e.put64(a[1], uint64(tick)) }),
-	"clock_time_get": wasi("iIi", func(e *Env, a []uint64) Errno { return e.put64(a[2], e.now(a[0])) }),
+	"clock_res_get":  onClock("ii", func(e *Env, a []uint64) Errno { return e.put64(a[1], uint64(tick)) }),
+	"clock_time_get": onClock("iIi", func(e *Env, a []uint64) Errno { return e.put64(a[2], e.now(a[0])) }),
 	"random_get":     wasi("ii", func(e *Env, a []uint64) Errno { e.random(e.memory(a[0], a[1])); return 0 }),
 	"poll_oneoff":    wasi("iiii", poll),
 	"sched_yield":    always("", 0),
@@ -48,7 +59,7 @@ var wasiFuncs = map[string]def{
 	"fd_prestat_get":        onFD("ii", fdPrestat),
 	"fd_prestat_dir_name":   onFD("iii", fdPrestatName),
 	"fd_readdir":            onFD("iiiIi", fdReaddir),
-	"fd_advise":             always("iIIi", 0),
+	"fd_advise":             onFD("iIIi", func(*Env, *descriptor, []uint64) Errno { return 0 }),
 	"fd_allocate":           always("iII", ENOTSUP),
 	"fd_fdstat_set_rights":  always("iII", ENOTSUP),
 	"fd_filestat_set_times": always("iIIi", ENOTSUP),
@@ -92,6 +103,9 @@ func argsGet(e *Env, a []uint64) Errno {
 	return e.put32(a[0], a[1])
 }
 
+// The types of a subscription.
+const clockEvent, readEvent, writeEvent = 0, 1, 2
+
 // poll waits for the first of some clocks. Descriptors are always ready, so
 // with one among the subscriptions it does not wait.
 func poll(e *Env, a []uint64) Errno {
@@ -105,6 +119,9 @@ func poll(e *Env, a []uint64) Errno {
 	waits := make([]time.Duration, count)
 	shortest := time.Duration(math.MaxInt64)
 	for i := range waits {
+		if in[i*subscriptionSize+8] > writeEvent {
+			return EINVAL
+		}
 		waits[i] = e.wait(in[i*subscriptionSize:])
 		shortest = min(shortest, waits[i])
 	}
@@ -117,6 +134,9 @@ func poll(e *Env, a []uint64) Errno {
 			var event [eventSize]byte
 			copy(event[:8], subscription) // its user data
 			event[10] = subscription[8]   // its type
+			if subscription[8] != clockEvent && e.descriptor(uint64(le.Uint32(subscription[16:]))) == nil {
+				le.PutUint16(event[8:], uint16(EBADF))
+			}
 			events = append(events, event[:]...)
 		}
 	}
@@ -126,7 +146,7 @@ func poll(e *Env, a []uint64) Errno {
 
 // wait is how long until a subscription is due.
 func (e *Env) wait(subscription []byte) time.Duration {
-	const clockEvent, absolute = 0, 1
+	const absolute = 1
 	if subscription[8] != clockEvent {
 		return 0
 	}

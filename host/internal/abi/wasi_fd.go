@@ -8,13 +8,15 @@ import (
 
 // descriptor is an entry of the guest's table of open files.
 type descriptor struct {
-	kind    FileType
-	stream  int    // of a device: 0, 1 or 2
-	path    string // of a file or folder
-	preopen bool
-	handle  int64 // the World's; 0 for a device or a preopen
-	offset  int64
-	appends bool
+	kind      FileType
+	stream    int    // of a device: 0, 1 or 2
+	path      string // of a file or folder
+	preopen   bool
+	handle    int64 // the World's; 0 for a device or a preopen
+	offset    int64
+	appends   bool
+	writeOnly bool
+	bookmark  bookmark // of a folder
 }
 
 // table returns the open files. A call starts with the standard streams and the

@@ -1,9 +1,6 @@
 package abi
 
-import (
-	"math"
-	"path"
-)
+import "math"
 
 // transfer moves bytes to or from the buffers that an iovec array lists, until
 // one move is short, and stores the total at result.
@@ -31,6 +28,9 @@ func (e *Env) transfer(array, count, result uint64, move func([]byte) (int, Errn
 
 func (e *Env) readAt(d *descriptor, offset *int64) func([]byte) (int, Errno) {
 	return func(buf []byte) (int, Errno) {
+		if d.writeOnly {
+			return 0, EBADF
+		}
 		reply := e.file(FileRequest{Op: FileRead, Handle: d.handle, Offset: *offset, Size: int64(len(buf))})
 		n := copy(buf, reply.Data)
 		*offset += int64(n)
@@ -100,33 +100,4 @@ func fdPwrite(e *Env, d *descriptor, a []uint64) Errno {
 		return EINVAL
 	}
 	return e.transfer(a[1], a[2], a[4], e.writeAt(d, new(int64(a[3]))))
-}
-
-// fdReaddir lists a folder from the entry that the cookie numbers. The last
-// entry is cut where the buffer ends, which tells the guest to come back.
-func fdReaddir(e *Env, d *descriptor, a []uint64) Errno {
-	if d.kind != TypeDir {
-		return ENOTDIR
-	}
-	cookie := a[3]
-	if cookie == 0 || e.listing != d {
-		reply := e.file(FileRequest{Op: FileList, Path: d.path})
-		if reply.Errno != 0 {
-			return reply.Errno
-		}
-		e.charge(int64(len(reply.Entries)) * hostCallFuel)
-		e.listing = d
-		e.listed = append([]FileInfo{{Name: ".", Type: TypeDir}, {Name: "..", Type: TypeDir}}, reply.Entries...)
-	}
-	buf, used := e.memory(a[1], a[2]), 0
-	for ; cookie < uint64(len(e.listed)) && used < len(buf); cookie++ {
-		entry := e.listed[cookie]
-		record := le.AppendUint64(nil, cookie+1)
-		record = le.AppendUint64(record, inode(path.Join(d.path, entry.Name)))
-		record = le.AppendUint32(record, uint32(len(entry.Name)))
-		record = le.AppendUint32(record, uint32(entry.Type))
-		used += copy(buf[used:], append(record, entry.Name...))
-	}
-	e.chargeBytes(used)
-	return e.put32(a[4], uint64(used))
 }

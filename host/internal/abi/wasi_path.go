@@ -51,7 +51,8 @@ func when(condition bool, flag OpenFlags) OpenFlags {
 }
 
 func pathOpen(e *Env, a []uint64) Errno {
-	const create, directory, exclusive, truncate, rightToWrite = 1, 2, 4, 8, 1 << 6
+	const create, directory, exclusive, truncate = 1, 2, 4, 8
+	const rightToRead, rightToWrite = 1 << 1, 1 << 6
 	lookup, how, rights, fdFlags := a[1], a[4], a[5], a[7]
 	fd := slices.Index(e.table(), nil)
 	if fd < 0 && len(e.fds) >= maxOpenFiles {
@@ -68,7 +69,10 @@ func pathOpen(e *Env, a []uint64) Errno {
 	if fd < 0 {
 		fd, e.fds = len(e.fds), append(e.fds, nil)
 	}
-	e.fds[fd] = &descriptor{kind: reply.Info.Type, path: r.Path, handle: reply.Number, appends: fdFlags&fdAppend != 0}
+	e.fds[fd] = &descriptor{
+		kind: reply.Info.Type, path: r.Path, handle: reply.Number,
+		appends: fdFlags&fdAppend != 0, writeOnly: rights&(rightToRead|rightToWrite) == rightToWrite,
+	}
 	return e.put32(a[8], uint64(fd))
 }
 

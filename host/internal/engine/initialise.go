@@ -28,7 +28,8 @@ const (
 )
 
 // initialisers lists what Extism's hosts run before a module's first call.
-func initialisers(m *meter.Module) (entries []entry) {
+// A command gets only the start function, since _start runs the constructors.
+func initialisers(m *meter.Module, command bool) (entries []entry) {
 	add := func(export string, params ...wasm.Type) bool {
 		t, ok := m.Exports[export]
 		if ok = ok && t.Equal(wasm.FuncType{Params: params}); ok {
@@ -37,6 +38,9 @@ func initialisers(m *meter.Module) (entries []entry) {
 		return ok
 	}
 	add(meter.Start)
+	if command {
+		return entries
+	}
 	if !add("_initialize") {
 		add("__wasm_call_ctors")
 	}
@@ -45,7 +49,7 @@ func initialisers(m *meter.Module) (entries []entry) {
 }
 
 // initialise makes an instance and runs its initialisers, with no I/O.
-func (p *Plugin) initialise(ctx context.Context, seed uint64, deadline time.Time) (*instance, abi.Outcome, []abi.Event) {
+func (p *Plugin) initialise(ctx context.Context, command bool, seed uint64, deadline time.Time) (*instance, abi.Outcome, []abi.Event) {
 	i, err := p.instantiate()
 	if err != nil {
 		return nil, abi.Outcome{Err: err}, nil
@@ -55,7 +59,7 @@ func (p *Plugin) initialise(ctx context.Context, seed uint64, deadline time.Time
 	if limit := p.spec.Limits.Fuel; limit > 0 {
 		job.Fuel = max(limit, minInitFuel)
 	}
-	out := i.run(ctx, job, initialisers(p.module)...)
+	out := i.run(ctx, job, initialisers(p.module, command)...)
 	if out.Err == nil && i.broken {
 		out.Err = abi.Failf(abi.CodePluginError, "it exited")
 	}
@@ -76,7 +80,7 @@ func (p *Plugin) prepare(ctx context.Context) error {
 	if p.spec.ForceSnapshot {
 		seed = 0 // live calls will use what it draws, so let that be secret
 	}
-	i, out, events := p.initialise(ctx, seed, time.Now().Add(p.spec.Limits.Timeout))
+	i, out, events := p.initialise(ctx, false, seed, time.Now().Add(p.spec.Limits.Timeout))
 	if out.Err != nil {
 		return out.Err
 	}

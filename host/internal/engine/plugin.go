@@ -22,6 +22,7 @@ type Plugin struct {
 	program Program
 	slice   int64
 	reseed  []entry // reseedExport, if it has one
+	reactor bool    // the snapshot follows initialisers that a command must not have run
 
 	snapshot *snapshot // nil if every call needs the initialiser run anew
 	frozen   bool      // the snapshot holds random numbers or the date: only seeded calls use it
@@ -48,6 +49,7 @@ func Load(ctx context.Context, e Engine, m *meter.Module, spec Spec) (*Plugin, e
 	if t, ok := m.Exports[reseedExport]; ok && t.Equal(wasm.FuncType{}) {
 		p.reseed = []entry{{export: reseedExport}}
 	}
+	p.reactor = len(initialisers(m, false)) > len(initialisers(m, true))
 	if err := p.prepare(ctx); err != nil {
 		p.Close()
 		return nil, err
@@ -87,7 +89,7 @@ func (p *Plugin) Exports() []string {
 
 func (p *Plugin) callable(export string) bool {
 	t, ok := p.module.Exports[export]
-	internal := meter.Reserved(export) || export == reseedExport || export == "_initialize"
+	internal := meter.Reserved(export) || export == reseedExport || export == "_initialize" || export == "__wasm_call_ctors"
 	status := len(t.Results) == 0 || len(t.Results) == 1 && (t.Results[0] == wasm.I32 || t.Results[0] == wasm.I64)
 	return ok && !internal && len(t.Params) == 0 && status
 }
@@ -104,7 +106,7 @@ func (p *Plugin) Call(ctx context.Context, r Request, world abi.World) (out abi.
 		Input: r.Input, World: world, Seed: r.Seed, Command: r.Export == "_start",
 		Deadline: start.Add(limits.Timeout), Fuel: limits.Fuel,
 	}
-	if p.snapshot == nil || p.frozen && r.Seed == 0 {
+	if p.snapshot == nil || p.frozen && r.Seed == 0 || job.Command && p.reactor {
 		return p.callFresh(ctx, r.Export, job)
 	}
 	i, err := p.acquire()
@@ -122,7 +124,7 @@ func (p *Plugin) callFresh(ctx context.Context, export string, job abi.Job) abi.
 	if seed != 0 {
 		seed = initSeed
 	}
-	i, out, trace := p.initialise(ctx, seed, job.Deadline)
+	i, out, trace := p.initialise(ctx, job.Command, seed, job.Deadline)
 	if out.Err != nil {
 		return out
 	}

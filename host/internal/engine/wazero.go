@@ -145,10 +145,10 @@ func (i *wazeroInstance) Global(export string) Global {
 // grow, wazero takes whatever slice its allocator returns, be it shorter. That
 // fails only if the memory is at its declared maximum.
 func (i *wazeroInstance) Restore(image *memory.Image) bool {
-	if i.memory == nil {
+	before := i.linear.Bytes()
+	if len(before) == 0 && len(image.Bytes()) == 0 { // it has no memory, or one of no pages
 		return true
 	}
-	before := i.linear.Bytes()
 	if i.linear.Restore(image) != nil {
 		return false
 	}
