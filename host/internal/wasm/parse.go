@@ -223,6 +223,12 @@ func (p *parser) element() Element {
 	if p.items += uint64(len(e.Items)); p.items > maxItems {
 		p.fail("%d table entries: the limit is %d", p.items, maxItems)
 	}
+	if p.err == nil && e.active() && len(p.Tables) > 0 { // wazero would skip such a segment
+		offset := reader{data: e.Offset.Immediate}
+		if uint64(offset.literal(e.Offset.Op))+uint64(len(e.Items)) > uint64(p.Tables[e.Table].Min) {
+			p.fail("an element segment does not fit its table")
+		}
+	}
 	return e
 }
 

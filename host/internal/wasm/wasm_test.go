@@ -58,6 +58,7 @@ func TestRefusals(t *testing.T) {
 		{wat(`(module (import "env" "memory" (memory 1)))`), "only functions"},
 		{wat(`(module (memory 1 1 shared))`), "shared"},
 		{wat(`(module (memory 1) (memory 1))`), "2 memories: the limit is 1"},
+		{wat(`(module (table 1 funcref) (func) (elem (i32.const 1) 0))`), "does not fit its table"},
 		{wat(`(module (tag))`), "exception"},
 		{wat(`(module (func (return_call 0)))`), "opcode 0x12"},
 		{wat(`(module (memory 1) (func (drop (i32.atomic.load (i32.const 0)))))`), "opcode 0xfe"},
