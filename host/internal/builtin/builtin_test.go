@@ -33,7 +33,7 @@ func TestEveryScorerRunsInTheSandbox(t *testing.T) {
 		"levenshtein": {`{}`, 12.0 / 13},
 	}
 	for _, info := range builtin.Scorers() {
-		if found, ok := builtin.Scorer(info.Name); !ok || found != info {
+		if found, ok := builtin.Scorer(info.Name); !ok || found.Export != info.Export {
 			t.Errorf("Scorer(%q) = %v, %v", info.Name, found, ok)
 		}
 		unlabelled := `{"output":{"a":1,"b":2},"config":` + cases[info.Name].config
