@@ -32,6 +32,10 @@ type Grants struct {
 	// State is where Extism's vars last between calls. Without it they last until
 	// the call ends, and the trace has a denial.
 	State State
+	// Models and Tools are those that the plugin may ask for, by name. A plugin
+	// that names no model gets the only one granted. It can send them all that it
+	// knows, and a tool acts with that tool's own grants.
+	Models, Tools map[string]Service
 	// Funcs are further imports.
 	Funcs []Func
 }

@@ -28,13 +28,16 @@ type Spec struct {
 	Protected []string
 	// Config holds values that the plugin can read. It is no place for secrets.
 	Config map[string]string
+	// Args are a WASI command's arguments, after the name of the program.
+	Args []string
 	// Snapshot starts every call from the snapshot, even if the initialiser drew
 	// random numbers or read the date, which all calls will then share. Without
 	// it, such a module is initialised anew for each call that has no Seed.
 	Snapshot bool
 	// Hint words a denial's advice for your users. It gets the grant ("http",
-	// "read", "write" or "state") and the rule or folder that is missing. Nil
-	// names the field of Grants.
+	// "read", "write", "state", "models" or "tools") and the rule, folder or name
+	// that is missing; that is empty if the plugin named no model. Nil names the
+	// field of Grants.
 	Hint func(grant, value string) string
 }
 

@@ -36,6 +36,12 @@ type CallOptions struct {
 	// Seed, unless it is zero, decides the plugin's clock and random numbers, so
 	// that its result and fuel repeat.
 	Seed uint64
+	// Replay answers the HTTP and tool requests that it has a Recording of. They
+	// still need their grants. It makes the call a dry run.
+	Replay []Recording
+	// ReplayOnly denies every other HTTP or tool request, writes too. Models are
+	// still asked. It makes the call a dry run.
+	ReplayOnly bool
 	// Check, if set, sees the output before the call's state is saved. An error
 	// from it becomes the call's, and then no state is saved.
 	Check func(output []byte) error

@@ -10,18 +10,27 @@ type Result struct {
 	Memory  int64         // the most bytes in use, as Limits.Memory counts them
 	Elapsed time.Duration // without any wait for memory, or trip to a worker
 	Trace   []Event
+	// Tokens and Cost are what its models and tools reported, failed ones too.
+	Tokens int64
+	Cost   float64
 }
 
 // Event is one entry of a call's trace: a use of a capability, granted or not.
 // Its text comes from the plugin, so escape it before showing it.
 type Event struct {
-	Kind   string `json:"kind"`             // "log", "step", "file", "http", "state" or "func"
-	Op     string `json:"op,omitempty"`     // a log level, a file operation, an HTTP method
-	Target string `json:"target,omitempty"` // a path, URL or key
-	Detail string `json:"detail,omitempty"` // a log line, an outcome, or the grant that is missing
+	Kind   string `json:"kind"`             // "log", "step", "file", "http", "state", "func", "model" or "tool"
+	Op     string `json:"op,omitempty"`     // a log level, a file operation, an HTTP method, a ServiceRequest's Op
+	Target string `json:"target,omitempty"` // a path, URL or key, or the name of a step, model or tool
+	Detail string `json:"detail,omitempty"` // a log line, a step's value, a tool's arguments, an outcome, or the grant that is missing
 	Denied bool   `json:"denied,omitempty"`
 	// Captured marks a write that a dry run held back.
 	Captured bool `json:"captured,omitempty"`
+	// Failed marks an operation that was granted but did not succeed. An HTTP
+	// status of 400 or more counts.
+	Failed bool `json:"failed,omitempty"`
+	// Tokens and Cost are what a model or tool reported.
+	Tokens int64   `json:"tokens,omitempty"`
+	Cost   float64 `json:"cost,omitempty"`
 }
 
 // Code says why a plugin failed.

@@ -19,17 +19,33 @@ type Case[O, C any] struct {
 	Config      C               // from airlock.yaml; a key that C lacks is an error
 	Trace       []Event         // what the tool did during the call
 	Schema      json.RawMessage // the tool's output schema; only critics get it
+	Usage       *Usage          // nil if the output was made outside Airlock
+}
+
+// Usage is what the tool's call took.
+type Usage struct {
+	Fuel      int64   `json:"fuel"`
+	Memory    int64   `json:"memory"` // the most bytes in use
+	Tokens    int64   `json:"tokens"` // of the models that it asked, also through other tools
+	LatencyMS float64 `json:"latency_ms"`
+	Cost      float64 `json:"cost"` // of those tokens, in the currency of the models' prices
 }
 
 // An Event is a tool's use of a capability, granted or not.
 type Event struct {
-	Kind   string `json:"kind"`             // such as "log", "step", "file", "http" or "state"
+	Kind   string `json:"kind"`             // such as "log", "step", "file", "http", "state", "model" or "tool"
 	Op     string `json:"op,omitempty"`     // a log level, a file operation, an HTTP method
-	Target string `json:"target,omitempty"` // a path, URL or key, or the name of a step
-	Detail string `json:"detail,omitempty"`
+	Target string `json:"target,omitempty"` // a path, URL or key, or the name of a step, model or tool
+	Detail string `json:"detail,omitempty"` // a log line, a step's value, a tool's arguments, or an outcome
 	Denied bool   `json:"denied,omitempty"`
 	// Captured marks a write that was held back, because the call was a dry run.
 	Captured bool `json:"captured,omitempty"`
+	// Failed marks an operation that was granted but did not succeed. An HTTP
+	// status of 400 or more counts.
+	Failed bool `json:"failed,omitempty"`
+	// Tokens and Cost are what a model or tool took.
+	Tokens int64   `json:"tokens,omitempty"`
+	Cost   float64 `json:"cost,omitempty"`
 }
 
 // wireCase keeps apart the parts of a case that different people answer for.
@@ -40,6 +56,7 @@ type wireCase struct {
 	Config   json.RawMessage `json:"config"`
 	Trace    []Event         `json:"trace"`
 	Schema   json.RawMessage `json:"schema"`
+	Usage    *Usage          `json:"usage"`
 }
 
 // judge returns the Handler of a scorer or critic. An output that is no O is
@@ -72,7 +89,7 @@ func decodeCase[O, C any](input []byte) (c Case[O, C], output []byte, err error)
 	if err := json.Unmarshal(input, &w); err != nil {
 		return c, nil, fmt.Errorf("decode case: %w", err)
 	}
-	c = Case[O, C]{Input: w.Input, HasExpected: w.Expected != nil, Trace: w.Trace, Schema: w.Schema}
+	c = Case[O, C]{Input: w.Input, HasExpected: w.Expected != nil, Trace: w.Trace, Schema: w.Schema, Usage: w.Usage}
 	if c.HasExpected {
 		if err := decodePart(w.Expected, &c.Expected); err != nil {
 			return c, nil, fmt.Errorf("decode expected: %w", err)

@@ -1,10 +1,6 @@
 package sdk
 
-import (
-	"errors"
-	"fmt"
-	"strings"
-)
+import "errors"
 
 // Each capability is a package-level function, so that the linker keeps its
 // imports only in a plugin that uses it. Files need none: use package os.
@@ -14,16 +10,15 @@ import (
 var ErrDenied = errors.New("denied")
 
 // Config returns the value that the operator set for key, as with
-// airlock run --config KEY=VALUE. Outside WebAssembly no key is set.
+// airlock run --config KEY=VALUE.
 func Config(key string) (value string, ok bool) { return configValue(key) }
 
-// Log adds a line to the call's trace. Outside WebAssembly it goes to
-// standard error.
+// Log adds a line to the call's trace.
 func Log(message string) { logLine(message) }
 
 // Step adds an intermediate result to the call's trace, as JSON, where scorers
 // can judge it. It is Airlock's own: a plugin that uses it does not load on other
-// Extism hosts. Outside WebAssembly it goes to standard error.
+// Extism hosts.
 func Step(name string, value any) error {
 	encoded, err := encode(value)
 	if err == nil {
@@ -33,18 +28,12 @@ func Step(name string, value any) error {
 }
 
 // GetState returns what an earlier [SetState] of this plugin kept, or nil.
-func GetState(key string) ([]byte, error) {
-	value := getVar(key)
-	return value, lastError()
-}
+func GetState(key string) ([]byte, error) { return getVar(key) }
 
 // SetState keeps a value for later calls, provided that this one succeeds. An
 // empty value deletes the key. Calls that use the state take turns, so a read
 // followed by a write loses no update.
-func SetState(key string, value []byte) error {
-	setVar(key, value)
-	return lastError()
-}
+func SetState(key string, value []byte) error { return setVar(key, value) }
 
 // A Request is an HTTP request. The host adds any secret that is bound to its URL.
 type Request struct {
@@ -63,20 +52,4 @@ type Response struct {
 
 // HTTP has the host send a request. A status such as 404 is no error. On other
 // Extism hosts, a request that fails ends the call.
-func HTTP(r Request) (Response, error) {
-	response := httpRequest(r)
-	return response, lastError()
-}
-
-// lastError asks why the latest HTTP or state operation failed.
-func lastError() error {
-	text, failed := hostError()
-	if !failed {
-		return nil
-	}
-	code, message, _ := strings.Cut(text, ": ")
-	if before, after, ok := strings.Cut(message, " denied: "); ok && code == "denied" {
-		return fmt.Errorf("%s %w: %s", before, ErrDenied, after)
-	}
-	return errors.New(message)
-}
+func HTTP(r Request) (Response, error) { return httpRequest(r) }

@@ -1,6 +1,11 @@
 package sdk
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+)
 
 func logLine(message string) { extismLogInfo(store([]byte(message))) }
 
@@ -13,13 +18,39 @@ func configValue(key string) (string, bool) {
 	return string(value), value != nil
 }
 
-func hostError() (string, bool) { return configValue("airlock:error") }
+// lastError asks why the latest operation failed.
+func lastError() error {
+	text, failed := configValue("airlock:error")
+	if !failed {
+		return nil
+	}
+	code, message, _ := strings.Cut(text, ": ")
+	if before, after, ok := strings.Cut(message, " denied: "); ok && code == "denied" {
+		return fmt.Errorf("%s %w: %s", before, ErrDenied, after)
+	}
+	return errors.New(message)
+}
 
-func getVar(key string) []byte { return take(extismVarGet(store([]byte(key)))) }
+func getVar(key string) ([]byte, error) { return take(extismVarGet(store([]byte(key)))), lastError() }
 
-func setVar(key string, value []byte) { extismVarSet(store([]byte(key)), store(value)) }
+func setVar(key string, value []byte) error {
+	extismVarSet(store([]byte(key)), store(value))
+	return lastError()
+}
 
-func httpRequest(r Request) Response {
+func complete(model string, body []byte) ([]byte, error) {
+	return take(airlockComplete(store([]byte(model)), store(body))), lastError()
+}
+
+func embedTexts(model string, body []byte) ([]byte, error) {
+	return take(airlockEmbed(store([]byte(model)), store(body))), lastError()
+}
+
+func callTool(name string, args []byte) ([]byte, error) {
+	return take(airlockCallTool(store([]byte(name)), store(args))), lastError()
+}
+
+func httpRequest(r Request) (Response, error) {
 	head, _ := json.Marshal(struct { // strings always encode
 		URL     string            `json:"url"`
 		Method  string            `json:"method,omitempty"`
@@ -29,7 +60,7 @@ func httpRequest(r Request) Response {
 	response := Response{Body: take(extismHTTPRequest(store(head), store(r.Body)))}
 	response.Status = int(extismHTTPStatusCode())
 	_ = json.Unmarshal(take(extismHTTPHeaders()), &response.Headers) // a host may keep them back
-	return response
+	return response, lastError()
 }
 
 // take copies a block out of the host's memory, and frees it. No block is nil.
@@ -69,3 +100,12 @@ func extismHTTPHeaders() uint64
 
 //go:wasmimport airlock:host/v1 step
 func airlockStep(name, value uint64)
+
+//go:wasmimport airlock:host/v1 complete
+func airlockComplete(model, body uint64) uint64
+
+//go:wasmimport airlock:host/v1 embed
+func airlockEmbed(model, body uint64) uint64
+
+//go:wasmimport airlock:host/v1 call_tool
+func airlockCallTool(name, args uint64) uint64

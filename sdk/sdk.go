@@ -13,7 +13,8 @@
 // set-up there, and expect no variable to keep what a call wrote to it.
 //
 // The package also compiles natively, so that go vet and go test work on a
-// plugin. It has no host there: see [Handler.Run], [Config] and [Log].
+// plugin. Package sdktest stands in for the host there. Without it no config
+// key is set, logs and steps go to standard error, and all else is denied.
 package sdk
 
 import (
@@ -77,13 +78,22 @@ func (e *export) register(h Handler) {
 	e.handler = h
 }
 
-// encode is json.Marshal without HTML escaping.
+// encode is marshal for a plugin's result.
 func encode(v any) ([]byte, error) {
+	encoded, err := marshal(v)
+	if err != nil {
+		return nil, fmt.Errorf("encode result: %w", err)
+	}
+	return encoded, nil
+}
+
+// marshal is json.Marshal without HTML escaping.
+func marshal(v any) ([]byte, error) {
 	var buf bytes.Buffer
 	enc := json.NewEncoder(&buf)
 	enc.SetEscapeHTML(false)
 	if err := enc.Encode(v); err != nil {
-		return nil, fmt.Errorf("encode result: %w", err)
+		return nil, err
 	}
 	return buf.Bytes()[:buf.Len()-1], nil // Encode ends with a newline
 }

@@ -19,7 +19,9 @@ type World interface {
 // Event is an entry of the trace; see host.Event.
 type Event struct {
 	Kind, Op, Target, Detail string
-	Denied, Captured         bool
+	Denied, Captured, Failed bool
+	Tokens                   int64
+	Cost                     float64
 }
 
 // Clipped bounds the parts of an event that the guest chose.
