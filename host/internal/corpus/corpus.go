@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/textfile"
 )
 
@@ -27,8 +28,35 @@ type Case struct {
 	Split Split
 	// Pinned marks a case that must never get worse.
 	Pinned bool
+	// Output was made elsewhere, and is to be graded. It is nil unless
+	// Options.Outputs is set.
+	Output json.RawMessage
+	// Recorded answers the tool's HTTP and tool requests.
+	Recorded []host.Recording
+	// Asserts are the case's own checks, for the scorer "asserts".
+	Asserts []Assert
 	// Line is where the case is in its file, counting from 1.
 	Line int
+}
+
+// Assert is one built-in scorer, applied to one case.
+type Assert struct {
+	Use    string          `json:"use"`
+	Config json.RawMessage `json:"config,omitempty"`
+	// Expected is the case's own label, unless the file gives another here.
+	Expected json.RawMessage `json:"expected,omitempty"`
+	Negate   bool            `json:"negate,omitempty"`
+	// Weight is above 0, and 1 unless the file gives another.
+	Weight float64 `json:"weight,omitempty"`
+}
+
+// Options says what a file cannot say for itself.
+type Options struct {
+	// InputSchema and OutputSchema give types to the cells of a table, and to
+	// the unquoted values of YAML. Nothing is validated against them.
+	InputSchema, OutputSchema json.RawMessage
+	// Outputs requires an "output" of each case. One with no "input" then has {}.
+	Outputs bool
 }
 
 // Corpus is the cases of one file, in the file's order. There is at least one.
@@ -38,11 +66,13 @@ type Corpus struct {
 	// Hash changes with the meaning of the cases, and not with their order,
 	// spelling, encoding or extra keys.
 	Hash string
+	// Recorded is whether any case has recordings.
+	Recorded bool
 }
 
 // Load reads a JSONL file. Its error lists the first few faults, one a line,
 // and may quote the file: it is for the operator, not for a proposer.
-func Load(path string) (*Corpus, error) {
+func Load(path string, _ *Options) (*Corpus, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the corpus %w", textfile.Unreadable(path, err))

@@ -100,14 +100,14 @@ func TestHashFollowsMeaning(t *testing.T) {
 }
 
 func TestMissingFile(t *testing.T) {
-	_, err := Load(filepath.Join(t.TempDir(), "none.jsonl"))
+	_, err := Load(filepath.Join(t.TempDir(), "none.jsonl"), nil)
 	if !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), "none.jsonl") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestRealAddresses(t *testing.T) {
-	c, err := Load("../../../../shared/data/us-addresses.jsonl")
+	c, err := Load("../../../../shared/data/us-addresses.jsonl", nil)
 	if errors.Is(err, fs.ErrNotExist) {
 		t.Skip("the labelled addresses are not part of the repository, and are not in ../shared/data")
 	} else if err != nil {

@@ -136,7 +136,7 @@ func (p *Project) scorer(ctx context.Context, s config.Scorer, r *Rubric) (*host
 
 // Corpus loads the corpus at path, and checks that t's scorers can score it.
 func Corpus(t *config.Tool, path string) (*corpus.Corpus, error) {
-	c, err := corpus.Load(path)
+	c, err := corpus.Load(path, &corpus.Options{InputSchema: t.Contract.InputSchema, OutputSchema: t.Contract.OutputSchema})
 	if err != nil {
 		return nil, err
 	}
