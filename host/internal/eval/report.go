@@ -16,36 +16,59 @@ type Report struct {
 	Score  float64 `json:"score"` // the mean over all cases; 0 if there are none
 	Cases  int     `json:"cases"`
 	Errors int     `json:"errors"` // cases with no valid result
-	// Inconclusive means that a scorer failed on some case, which scored 0.
+	// Inconclusive means that a scorer failed on some case, which scored 0, or
+	// that there is a Fault.
 	Inconclusive bool `json:"inconclusive"`
+	// Fault is the outage or spent budget that ended the run, and left NotRun of
+	// the Errors unrun.
+	Fault string `json:"fault,omitempty"`
 	// Stopped means that Options.MaxTimeouts left NotRun of the Errors unrun.
 	// Score is then no more than a full run would have given.
 	Stopped  bool `json:"stopped,omitempty"`
 	NotRun   int  `json:"not_run,omitempty"`
 	Timeouts int  `json:"timeouts,omitempty"` // cases on which the tool or a scorer timed out
 
+	Interval Interval `json:"interval"` // of Score
+	Passed   int      `json:"passed"`
+	Cached   int      `json:"cached"` // cases for which nothing had to be run
+
 	Scorers []ScorerMean     `json:"scorers"`
 	Tags    map[string]Tag   `json:"tags,omitempty"`
 	Fields  map[string]Field `json:"fields,omitempty"`
-	// The cost of the tool's calls, failed ones too.
-	Fuel    Spread `json:"fuel"`
-	Latency Spread `json:"latency_ms"`
+	// The cost of the tool's calls, failed ones too. A cached call counts as it
+	// did when it was made.
+	Fuel    Spread  `json:"fuel"`
+	Latency Spread  `json:"latency_ms"`
+	Memory  Spread  `json:"memory"`
+	Tokens  int64   `json:"tokens"` // of all calls together
+	Cost    float64 `json:"cost"`   // likewise
 
 	Results []Result `json:"results"` // in the order of the cases
 }
 
-// ScorerMean is one scorer's mean over all cases.
+// Interval holds the true mean with 95% confidence.
+type Interval struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+}
+
+// ScorerMean is one scorer's mean over the Cases that it did not skip. Those
+// with no valid result count as 0.
 type ScorerMean struct {
-	Name   string  `json:"name"`
-	Weight float64 `json:"weight"`
-	Score  float64 `json:"score"`
-	Errors int     `json:"errors"` // cases on which the scorer itself failed
+	Name     string   `json:"name"`
+	Weight   float64  `json:"weight"`
+	Score    float64  `json:"score"`
+	Errors   int      `json:"errors"` // cases on which the scorer itself failed
+	Cases    int      `json:"cases"`
+	Skipped  int      `json:"skipped"`
+	Interval Interval `json:"interval"`
 }
 
 // Tag is the mean over the cases that have one tag.
 type Tag struct {
-	Cases int     `json:"cases"`
-	Score float64 `json:"score"`
+	Cases    int      `json:"cases"`
+	Score    float64  `json:"score"`
+	Interval Interval `json:"interval"`
 }
 
 // Spread sums up a cost per call.
@@ -65,6 +88,12 @@ type Result struct {
 	Tags   []string     `json:"tags,omitempty"`
 	Split  corpus.Split `json:"split,omitempty"`
 	Pinned bool         `json:"pinned,omitempty"`
+	// Passed means that every veto, and every scorer with a weight, passed it.
+	Passed bool   `json:"passed"`
+	Vetoed string `json:"vetoed,omitempty"` // the scorer that made its score 0
+
+	Input    json.RawMessage `json:"input,omitempty"`
+	Expected json.RawMessage `json:"expected,omitempty"`
 
 	// A case has an Output, and Scores in the order of the scorers, or else an
 	// Error. Its code is the host's, invalid_arguments, invalid_result or not_run.
@@ -74,7 +103,13 @@ type Result struct {
 
 	Fuel    int64        `json:"fuel"`
 	Latency float64      `json:"latency_ms"`
+	Memory  int64        `json:"memory"`
+	Tokens  int64        `json:"tokens,omitempty"`
+	Cost    float64      `json:"cost,omitempty"`
 	Denials []host.Event `json:"denials,omitempty"`
+
+	Cached        bool `json:"cached,omitempty"`         // nothing had to be run
+	LowConfidence bool `json:"low_confidence,omitempty"` // of some critic
 }
 
 func (r *Result) record(outcome tool.Outcome) {

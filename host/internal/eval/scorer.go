@@ -32,6 +32,8 @@ type Score struct {
 	Reason  string             `json:"reason,omitempty"`
 	Metrics map[string]float64 `json:"metrics,omitempty"`
 	Error   *host.Error        `json:"error,omitempty"` // makes the run inconclusive
+	// Skipped means that the scorer was not asked, and Reason says why.
+	Skipped bool `json:"skipped,omitempty"`
 }
 
 func checkScorers(scorers []Scorer) error {

@@ -21,6 +21,13 @@ type EvalOptions struct {
 	Source string // a path to evaluate in place of the live version
 	Corpus string // a path to use in place of the tool's corpus
 	Split  string // "all", "dev" or "hidden"
+	// Against is what to compare with: the ID of a version or of a saved run, or "live".
+	Against  string
+	NoCache  bool // run everything again, and keep nothing
+	Critique bool // run the critics on the cases that fail
+	// Tokens and Cost replace the budget in airlock.yaml, unless they are 0.
+	Tokens int64
+	Cost   float64
 }
 
 // Evaluation is the result of Eval. It holds every case, so unless its split is
@@ -31,6 +38,9 @@ type Evaluation struct {
 	Split          string  `json:"split"`
 	Threshold      float64 `json:"threshold"`
 	BelowThreshold bool    `json:"below_threshold"`
+	Run            string  `json:"run,omitempty"` // the ID of the saved results
+	Queued         int     `json:"queued"`        // cases that critics added to the queue
+	Against        *Paired `json:"against,omitempty"`
 	*eval.Report
 	Warnings []string `json:"warnings"`
 }

@@ -25,9 +25,10 @@ var ErrNotFound = errors.New("not found")
 
 // Store is an open store. It is safe for concurrent use.
 type Store struct {
-	dir  string
-	db   *sql.DB
-	file fs.FileInfo // the database, as it was opened
+	dir   string
+	db    *sql.DB
+	file  fs.FileInfo // the database, as it was opened
+	cache Cache
 }
 
 // Open opens the store in dir, and creates or upgrades it if need be. A store
@@ -40,8 +41,8 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot create the store: %w", err)
 	}
-	s := &Store{dir: dir}
-	if s.db, err = sql.Open("sqlite", address(s.database())); err != nil {
+	s := &Store{dir: dir, cache: Cache{path: filepath.Join(dir, "cache.db"), limit: maxCache}}
+	if s.db, err = sql.Open("sqlite", address(s.database(), durable)); err != nil {
 		return nil, err
 	}
 	if err := s.prepare(ctx); err != nil {
@@ -51,8 +52,11 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 	return s, nil
 }
 
-// Close releases the database.
-func (s *Store) Close() error { return s.db.Close() }
+// Close releases the databases.
+func (s *Store) Close() error {
+	s.cache.close()
+	return s.db.Close()
+}
 
 // Revision returns a number that grows with every logged change, by any
 // process. It reads one row and waits for no writer, so it can be polled.
@@ -85,19 +89,21 @@ func (s *Store) prepare(ctx context.Context) (err error) {
 	return os.WriteFile(ignore, []byte("*\n"), 0o600)
 }
 
-// address names the database by URI, the one form in which a '?', '#' or '%'
+// durable is how the store's own database is opened.
+var durable = url.Values{
+	"_busy_timeout": {"30000"},
+	"_foreign_keys": {"on"},
+	"_synchronous":  {"FULL"},
+	"_pragma":       {"fullfsync(on)"}, // a plain fsync is not durable on macOS
+	"_txlock":       {"immediate"},
+}
+
+// address names a database by URI, the one form in which a '?', '#' or '%'
 // in its path is safe.
-func address(path string) string {
+func address(path string, settings url.Values) string {
 	path = filepath.ToSlash(path)
 	if !strings.HasPrefix(path, "/") { // a Windows drive
 		path = "/" + path
-	}
-	settings := url.Values{
-		"_busy_timeout": {"30000"},
-		"_foreign_keys": {"on"},
-		"_synchronous":  {"FULL"},
-		"_pragma":       {"fullfsync(on)"}, // a plain fsync is not durable on macOS
-		"_txlock":       {"immediate"},
 	}
 	return (&url.URL{Scheme: "file", Path: path, RawQuery: settings.Encode()}).String()
 }
