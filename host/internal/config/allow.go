@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"time"
 
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/web"
@@ -18,6 +19,9 @@ type Allow struct {
 	Read  map[string]string `json:"read,omitempty"`
 	Write map[string]string `json:"write,omitempty"`
 	State bool              `json:"state,omitempty"`
+	// Models and Tools name entries of the project, sorted.
+	Models []string `json:"models,omitempty"`
+	Tools  []string `json:"tools,omitempty"`
 }
 
 func readAllow(n *node) (a Allow) {
@@ -30,6 +34,8 @@ func readAllow(n *node) (a Allow) {
 		"read":    set(&a.Read, mounts),
 		"write":   set(&a.Write, mounts),
 		"state":   set(&a.State, readBool),
+		"models":  set(&a.Models, readReferences("models")),
+		"tools":   set(&a.Tools, readReferences("tools")),
 	})
 	if secrets != nil {
 		a.Secrets = readSecrets(secrets, a.HTTP)
@@ -37,7 +43,18 @@ func readAllow(n *node) (a Allow) {
 	return a
 }
 
-// Grants reads the secrets' values. The state is used only if it is allowed.
+// modelTimeout is the default timeout of a plugin that may wait for a model.
+const modelTimeout = 5 * time.Minute
+
+func (a Allow) patient(l host.Limits) host.Limits {
+	if len(a.Models) > 0 && l.Timeout == 0 {
+		l.Timeout = modelTimeout
+	}
+	return l
+}
+
+// Grants reads the secrets' values, and leaves out models and tools.
+// The state is used only if it is allowed.
 func (a Allow) Grants(state host.State) (host.Grants, error) {
 	g := host.Grants{HTTP: a.HTTP, Read: a.Read, Write: a.Write}
 	if a.State {

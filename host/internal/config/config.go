@@ -10,6 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"aead.dev/minisign"
+
+	"github.com/airlock/airlock/host/internal/model"
 	"github.com/airlock/airlock/host/internal/textfile"
 )
 
@@ -20,7 +23,14 @@ const FileName = "airlock.yaml"
 type Project struct {
 	Dir, File string
 	Tools     map[string]*Tool
-	Sandbox   Sandbox
+	// Rubrics judge outputs that were made elsewhere.
+	Rubrics map[string]*Tool
+	Models  map[string]*Model
+	// Budget bounds what one run spends on models.
+	Budget model.Usage
+	// TrustedKeys, if there are any, are the only signers whose plugins may run.
+	TrustedKeys []minisign.PublicKey
+	Sandbox     Sandbox
 
 	read []string // this file, and the schemas
 }
@@ -33,7 +43,7 @@ func Load(dir string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &loader{dir: dir, open: os.Open}
+	l := newLoader(dir)
 	text, err := l.read(FileName)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, noProject(dir)
@@ -44,9 +54,20 @@ func Load(dir string) (*Project, error) {
 }
 
 func (l *loader) project(text []byte) (*Project, error) {
-	p := &Project{Dir: l.dir, File: l.path(FileName)}
+	p := &Project{Dir: l.dir, File: l.path(FileName), Budget: DefaultBudget}
 	if root := l.parse(FileName, text); root != nil {
-		if root.fields(keys{"tools": set(&p.Tools, readTools), "sandbox": set(&p.Sandbox, readSandbox)}) && len(p.Tools) == 0 {
+		allKnown := root.fields(keys{
+			"tools":        set(&p.Tools, readTools),
+			"rubrics":      set(&p.Rubrics, readRubrics),
+			"models":       set(&p.Models, readModels),
+			"budget":       set(&p.Budget, readBudget),
+			"trusted_keys": set(&p.TrustedKeys, readTrustedKeys),
+			"sandbox":      set(&p.Sandbox, readSandbox),
+		})
+		if allKnown {
+			l.checkReferences(p)
+		}
+		if allKnown && len(p.Tools)+len(p.Rubrics) == 0 {
 			root.at("tools").fail(`there are no tools: add one, like "tools: {hello: {source: hello.go}}"`)
 		}
 	}
@@ -61,24 +82,47 @@ func (l *loader) project(text []byte) (*Project, error) {
 // judged and trusted.
 func (p *Project) Inputs() []string {
 	paths := append(slices.Clone(p.read), p.Sandbox.CAFile)
-	for _, name := range p.Names() {
-		paths = append(paths, p.Tools[name].Source)
-		for _, s := range p.Tools[name].Scorers {
-			paths = append(paths, s.Use)
-		}
-	}
-	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
+	return slices.DeleteFunc(append(paths, p.Sources()...), func(path string) bool { return !filepath.IsAbs(path) })
 }
 
-// Private lists the corpora and the secrets' files.
+// Sources lists where every tool, scorer and critic comes from, but for the built-ins.
+func (p *Project) Sources() (sources []string) {
+	for _, t := range p.entries() {
+		if t.Source != "" {
+			sources = append(sources, t.Source)
+		}
+		for _, s := range slices.Concat(t.Scorers, t.Critics) {
+			if !s.Builtin {
+				sources = append(sources, s.Use)
+			}
+		}
+	}
+	return sources
+}
+
+// entries returns the tools and then the rubrics, each by name.
+func (p *Project) entries() (all []*Tool) {
+	for _, entries := range []map[string]*Tool{p.Tools, p.Rubrics} {
+		for _, name := range slices.Sorted(maps.Keys(entries)) {
+			all = append(all, entries[name])
+		}
+	}
+	return all
+}
+
+// Private lists the corpora, and the files of secrets and keys.
 func (p *Project) Private() (paths []string) {
-	for _, name := range p.Names() {
-		t := p.Tools[name]
+	for _, name := range slices.Sorted(maps.Keys(p.Models)) {
+		if file := p.Models[name].KeyFile; file != "" {
+			paths = append(paths, file)
+		}
+	}
+	for _, t := range p.entries() {
 		if t.Corpus != "" {
 			paths = append(paths, t.Corpus)
 		}
 		paths = append(paths, t.Allow.SecretFiles()...)
-		for _, s := range t.Scorers {
+		for _, s := range slices.Concat(t.Scorers, t.Critics) {
 			paths = append(paths, s.Allow.SecretFiles()...)
 		}
 	}

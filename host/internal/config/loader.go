@@ -18,7 +18,11 @@ type loader struct {
 	open     func(path string) (*os.File, error)
 	opened   []string
 	problems textfile.Problems
+
+	references []reference
 }
+
+func newLoader(dir string) *loader { return &loader{dir: dir, open: os.Open} }
 
 // path makes a path from the file absolute. Either slash separates folders, so
 // that a project written on Windows runs elsewhere.

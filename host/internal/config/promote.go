@@ -32,9 +32,6 @@ const (
 
 var defaultPromote = Promote{Shadow: Shadow{Calls: 200, Window: time.Hour}, Approval: ApprovalAlways}
 
-// SkipsShadow reports whether shadow is off: it asks for no calls and no time.
-func (p Promote) SkipsShadow() bool { return p.Shadow == Shadow{} }
-
 func readPromote(n *node) Promote {
 	p := defaultPromote
 	n.fields(keys{

@@ -36,6 +36,27 @@ func readName(n *node) string {
 
 func readPath(n *node) string { return n.loader.path(readName(n)) }
 
+func isReference(source string) bool { return strings.HasPrefix(source, "oci://") }
+
+// readSource takes a path, or a reference to a package in a registry.
+func readSource(n *node) string {
+	if source := readName(n); isReference(source) {
+		return source
+	}
+	return readPath(n)
+}
+
+// readArgs takes a list only: one string might be meant as several words.
+func readArgs(n *node) (args []string) {
+	if n.kind != yaml.SequenceNode && strings.ContainsFunc(n.value, unicode.IsSpace) {
+		n.want("a list, like [--mode, fast]")
+	}
+	for _, item := range n.list() {
+		args = append(args, readVerbatim(item))
+	}
+	return args
+}
+
 func readBool(n *node) bool {
 	switch strings.ToLower(n.value) {
 	case "true", "yes", "on":

@@ -3,74 +3,144 @@ package config
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/builtin"
+	"github.com/airlock/airlock/host/internal/jsonx"
 	"github.com/airlock/airlock/host/internal/textfile"
 )
 
 // maxWeight keeps a weighted sum far from overflow.
 const maxWeight = 1e6
 
-// Scorer is one entry of a tool's "scorers", with its defaults filled in.
+// Asserts is the scorer that runs each case's own assertions. It counts as a
+// built-in, but is no plugin.
+const Asserts = "asserts"
+
+// Scorer is one entry of a tool's "scorers" or "critics", with its defaults filled in.
 type Scorer struct {
-	// Use is the name of a built-in, or else an absolute path.
+	// Use is the name of a built-in, an absolute path, or an oci:// reference.
 	Use string
-	// Name is unique among the tool's scorers.
-	Name    string
-	Export  string
-	Builtin bool
-	// Weight may be 0, but not for all of a tool's scorers.
-	Weight float64
+	// Name is unique in its list.
+	Name   string
+	Export string
+	// NamesExport is false if Export is only the default.
+	NamesExport bool
+	Builtin     bool
 	// Config is a JSON object, or nil. That of json_schema always has the
 	// schema itself under "schema".
 	Config    json.RawMessage
+	Args      []string
 	Allow     Allow
 	Limits    host.Limits
 	Placement Placement
+
+	// A critic has none of the rest.
+
+	// Weight may be 0, but not for all of a tool's scorers.
+	Weight float64
+	// Step names a step of the trace to score in place of the output, and Path
+	// a part of either.
+	Step         string
+	Path         jsonx.Path
+	Negate, Veto bool
+	// Tier counts from 1.
+	Tier int
+	// Live means that its calls are no dry runs, so that it can POST.
+	Live bool
 }
 
-func readScorers(n *node, outputSchema json.RawMessage) (scorers []Scorer) {
+// role is what sets scorers and critics apart.
+type role struct {
+	noun, export string
+	builtins     []builtin.Info
+}
+
+var (
+	scorerRole = role{"scorer", "score", append(builtin.Scorers(), builtin.Info{Name: Asserts})}
+	criticRole = role{"critic", "critique", builtin.Critics()}
+)
+
+func (r role) readAll(items []*node, outputSchema json.RawMessage) (all []Scorer) {
 	lineOf := map[string]int{}
-	weightless := 0
-	for _, item := range n.list() {
-		s := readScorer(item, outputSchema)
+	for _, item := range items {
+		s := r.read(item, outputSchema)
 		if line, taken := lineOf[s.Name]; taken && s.Name != "" {
-			item.fail(`the scorer on line %d is also named %.60q: give one of them another "name"`, line, s.Name)
+			item.fail(`the %s on line %d is also named %.60q: give one of them another "name"`, r.noun, line, s.Name)
 		}
 		lineOf[s.Name] = item.line
-		if s.Weight == 0 && !item.at("weight").failed {
-			weightless++
-		}
-		scorers = append(scorers, s)
+		all = append(all, s)
 	}
-	if weightless > 0 && weightless == len(scorers) {
+	return all
+}
+
+func readScorers(n *node, outputSchema json.RawMessage) []Scorer {
+	items := n.list()
+	scorers := scorerRole.readAll(items, outputSchema)
+	for i, s := range scorers {
+		if s.Weight > 0 || items[i].at("weight").failed {
+			return scorers
+		}
+	}
+	if len(scorers) > 0 {
 		n.fail("every scorer has weight 0, so there is no score: give one a weight above 0")
 	}
 	return scorers
 }
 
-func readScorer(n *node, outputSchema json.RawMessage) Scorer {
-	s := Scorer{Weight: 1}
+// ParseScorers reads scorers from a command line. Each is an item of "scorers":
+// a name, a path, or a YAML mapping.
+func ParseScorers(dir string, specs []string) ([]Scorer, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	l := newLoader(dir)
+	list := &node{loader: l, file: "--scorer", line: 1, name: "the scorers", kind: yaml.SequenceNode}
+	for i, spec := range specs {
+		if item := l.parse(list.file, fmt.Appendf(nil, "%s%s", strings.Repeat("\n", i), spec)); item != nil {
+			list.items = append(list.items, item) // its line is its place among the flags
+		}
+	}
+	scorers := readScorers(list, nil)
+	return scorers, l.problems.Err()
+}
+
+func (r role) read(n *node, outputSchema json.RawMessage) (s Scorer) {
 	var config []entry
-	if n.kind != yaml.MappingNode {
-		s.use(n)
-	} else if s.Placement.read(n, keys{
-		"use":    s.use,
+	var info builtin.Info
+	own := keys{
+		"use":    func(n *node) { info = s.use(r, n) },
 		"name":   set(&s.Name, readName),
 		"export": set(&s.Export, readName),
-		"weight": set(&s.Weight, numberIn(0, maxWeight)),
 		"config": set(&config, (*node).mapping),
+		"args":   set(&s.Args, readArgs),
 		"allow":  set(&s.Allow, readAllow),
 		"limits": set(&s.Limits, readLimits),
-	}) && n.get("use") == nil {
-		n.fail(`the scorer has no "use": add the name of a built-in, or a path`)
 	}
-	if s.Builtin && s.Use == "json_schema" {
+	if r.noun == scorerRole.noun {
+		s.Weight, s.Tier = 1, 1
+		maps.Copy(own, s.scoringKeys())
+	}
+	allKnown := true
+	if n.kind != yaml.MappingNode {
+		info = s.use(r, n)
+	} else if allKnown = s.Placement.read(n, own); allKnown && n.get("use") == nil {
+		n.fail(`the %s has no "use": add the name of a built-in, or a path`, r.noun)
+	}
+	s.NamesExport, s.Limits = n.get("export") != nil, s.Allow.patient(s.Limits)
+	s.Live = s.Live || info.Name == "validator" && n.get("dry_run") == nil
+	if s.Builtin && allKnown && !s.NamesExport {
+		checkBuiltin(n, info, config, s.Allow)
+	}
+	if info.Name == "json_schema" {
 		s.Config = schemaScorerConfig(n, config, outputSchema)
 	} else if len(config) > 0 {
 		s.Config = jsonObject(config)
@@ -78,43 +148,53 @@ func readScorer(n *node, outputSchema json.RawMessage) Scorer {
 	return s
 }
 
-// use reads which scorer this is, and defaults what follows from that. A path
+func (s *Scorer) scoringKeys() keys {
+	return keys{
+		"weight":  set(&s.Weight, numberIn(0, maxWeight)),
+		"path":    set(&s.Path, readJSONPath),
+		"step":    set(&s.Step, readName),
+		"negate":  set(&s.Negate, readBool),
+		"veto":    set(&s.Veto, readBool),
+		"tier":    set(&s.Tier, countIn(1, 9)),
+		"dry_run": func(n *node) { s.Live = !readBool(n) },
+	}
+}
+
+func readJSONPath(n *node) jsonx.Path {
+	path, err := jsonx.ParsePath(readName(n))
+	if err != nil {
+		n.fail("%v", err)
+	}
+	return path
+}
+
+// use reads which plugin this is, and defaults what follows from that. A path
 // has a slash or an extension, so that a misspelt built-in is not taken for one.
-func (s *Scorer) use(n *node) {
+func (s *Scorer) use(r role, n *node) builtin.Info {
 	use := readName(n)
-	if info, ok := builtin.Scorer(strings.ToLower(use)); ok {
-		s.Use, s.Builtin = info.Name, true
-		s.Name, s.Export = cmp.Or(s.Name, info.Name), cmp.Or(s.Export, info.Export)
-	} else if strings.ContainsAny(use, `/\`) || len(filepath.Ext(use)) > 1 {
-		s.Use = n.loader.path(use)
-		stem := strings.TrimSuffix(filepath.Base(s.Use), filepath.Ext(s.Use))
-		s.Name, s.Export = cmp.Or(s.Name, stem, filepath.Base(s.Use)), cmp.Or(s.Export, "score")
-	} else {
-		n.fail(`unknown scorer %.60q %s; for a folder of your own, start with "./"`, use, textfile.Hint(use, builtinNames()))
-	}
-}
-
-func builtinNames() (names []string) {
-	for _, info := range builtin.Scorers() {
-		names = append(names, info.Name)
-	}
-	return names
-}
-
-// schemaScorerConfig puts the schema itself in the config, since the scorer
-// can read neither files nor the contract.
-func schemaScorerConfig(n *node, config []entry, schema json.RawMessage) json.RawMessage {
-	var members [][]byte
-	given := false
-	for _, e := range config {
-		if e.key.value != "schema" {
-			members = append(members, jsonMember(e.key.value, readJSON(e.value)))
-		} else if given = !e.value.null(); given {
-			schema = readSchema(e.value)
+	var names []string
+	for _, info := range r.builtins {
+		if names = append(names, info.Name); strings.EqualFold(info.Name, use) {
+			s.Use, s.Builtin = info.Name, true
+			s.Name, s.Export = cmp.Or(s.Name, info.Name), cmp.Or(s.Export, info.Export)
+			return info
 		}
 	}
-	if schema == nil && !given {
-		n.fail(`json_schema needs a schema: give the tool a valid "output_schema", or the scorer "config: {schema: PATH}"`)
+	if !strings.ContainsAny(use, `/\`) && len(filepath.Ext(use)) <= 1 {
+		slices.Sort(names)
+		n.fail(`unknown %s %.60q %s; for a folder of your own, start with "./"`, r.noun, use, textfile.Hint(use, names))
 	}
-	return enclose("{", append(members, jsonMember("schema", schema)), "}")
+	s.Use = readSource(n)
+	s.Name, s.Export = cmp.Or(s.Name, stem(s.Use)), cmp.Or(s.Export, r.export)
+	return builtin.Info{}
+}
+
+// stem is the name of a file without its extension, or of a repository without
+// its tag or digest.
+func stem(source string) string {
+	base := filepath.Base(source)
+	if isReference(source) {
+		return base[:strings.IndexAny(base+":", ":@")]
+	}
+	return cmp.Or(strings.TrimSuffix(base, filepath.Ext(base)), base)
 }

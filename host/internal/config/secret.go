@@ -51,20 +51,29 @@ func (s Secret) Check(rules []string) error {
 // read fetches the value. A prefix that ends in a letter is a scheme, such as
 // Bearer, and gets its space here: YAML and shells make that easy to lose.
 func (s Secret) read() (host.Secret, error) {
-	value := os.Getenv(s.Env)
-	if s.File != "" {
-		text, err := readSmallFile(s.File)
-		if err != nil {
-			return host.Secret{}, fmt.Errorf("the secret for %s: %w", s.Host, err)
-		}
-		value = string(text)
-	}
-	if value = strings.TrimSpace(value); value == "" {
-		return host.Secret{}, fmt.Errorf("the secret for %s is missing: %s is empty or not set", s.Host, cmp.Or(s.File, "$"+s.Env))
+	value, err := secretValue("the secret for "+s.Host, s.Env, s.File)
+	if err != nil {
+		return host.Secret{}, err
 	}
 	prefix := strings.TrimSpace(s.Prefix)
 	if last, _ := utf8.DecodeLastRuneInString(prefix); unicode.IsLetter(last) {
 		prefix += " "
 	}
 	return host.Secret{Host: s.Host, Header: s.Header, Prefix: prefix, Value: value}, nil
+}
+
+// secretValue reads the file if one is named, and else the variable.
+func secretValue(what, env, file string) (string, error) {
+	value := os.Getenv(env)
+	if file != "" {
+		text, err := readSmallFile(file)
+		if err != nil {
+			return "", fmt.Errorf("%s: %w", what, err)
+		}
+		value = string(text)
+	}
+	if value = strings.TrimSpace(value); value == "" {
+		return "", fmt.Errorf("%s is missing: %s is empty or not set", what, cmp.Or(file, "$"+env))
+	}
+	return value, nil
 }

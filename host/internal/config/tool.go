@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"regexp"
+	"slices"
 
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/contract"
@@ -12,27 +13,68 @@ import (
 
 // Tool is one entry of "tools", with its defaults filled in.
 type Tool struct {
-	Name   string
+	Name string
+	// Source is an absolute path or an oci:// reference. An entry of "rubrics" has none.
 	Source string
 	// Corpus is empty if the tool has none. If it has one, it has Scorers.
 	Corpus string
 	Export string
+	// Inner names one of the tools of a hyper-mcp plugin.
+	Inner string
+	// Args are those of a WASI command.
+	Args []string
 	// Contract always has an input schema, of type object.
 	Contract contract.Contract
+	Declared Declared
 	Allow    Allow
 	// Limits that the file leaves out are zero, which package host defaults.
 	Limits    host.Limits
 	Placement Placement
 	// Config holds values that the tool can ask the host for.
 	Config  map[string]string
-	Scorers []Scorer
 	Promote Promote
+
+	Scorers, Critics []Scorer
+	Uncertain        Uncertain
+	// MinConfidence is the least confidence of a critic that needs no person.
+	MinConfidence float64
+	// Unrecorded is empty where the file does not say.
+	Unrecorded Unrecorded
+}
+
+// Declared says which keys the file has. A plugin may bring the others.
+type Declared struct{ Description, InputSchema, OutputSchema, Export bool }
+
+// Uncertain is the scores, bounds excluded, for which the next tier of scorers runs.
+type Uncertain struct{ Above, Below float64 }
+
+// Unrecorded says what becomes of a request for which a case has no recording.
+type Unrecorded string
+
+// What can become of it.
+const (
+	Refuse Unrecorded = "refuse"
+	Read   Unrecorded = "read" // reads go through
+)
+
+// NewRubric returns an entry of "rubrics" that has only scorers.
+func NewRubric(name string, scorers []Scorer) *Tool {
+	t := newTool(name)
+	t.Scorers = scorers
+	return t
+}
+
+func newTool(name string) *Tool {
+	return &Tool{
+		Name: name, Export: "invoke", Contract: contract.Contract{InputSchema: json.RawMessage(anyObject)},
+		Promote: defaultPromote, Uncertain: Uncertain{0, 1}, MinConfidence: 0.75,
+	}
 }
 
 // RunsAs reports whether a version would run in the same way under either entry.
 func (t *Tool) RunsAs(other *Tool) bool {
 	return t.Export == other.Export && t.Limits == other.Limits && t.Placement == other.Placement &&
-		maps.Equal(t.Config, other.Config) && reflect.DeepEqual(t.Allow, other.Allow)
+		t.Inner == other.Inner && slices.Equal(t.Args, other.Args) && maps.Equal(t.Config, other.Config) && reflect.DeepEqual(t.Allow, other.Allow)
 }
 
 // toolName is MCP's rule.
@@ -50,27 +92,26 @@ func readTools(n *node) map[string]*Tool {
 }
 
 func readTool(key, n *node) *Tool {
-	t := &Tool{Name: key.value, Export: "invoke", Promote: defaultPromote}
-	t.Contract.InputSchema = json.RawMessage(anyObject)
-	var scorers *node // read last, because one may need the output schema
-	allKnown := t.Placement.read(n, keys{
-		"description":   set(&t.Contract.Description, readText),
-		"source":        set(&t.Source, readPath),
-		"export":        set(&t.Export, readName),
-		"input_schema":  set(&t.Contract.InputSchema, readInputSchema),
-		"output_schema": set(&t.Contract.OutputSchema, readSchema),
-		"allow":         set(&t.Allow, readAllow),
-		"limits":        set(&t.Limits, readLimits),
-		"config":        set(&t.Config, readValues),
-		"corpus":        set(&t.Corpus, readPath),
-		"scorers":       func(n *node) { scorers = n },
-		"guards":        notRun,
-		"critics":       notRun,
-		"promote":       set(&t.Promote, readPromote),
+	t := newTool(key.value)
+	own, finish := t.rubricKeys()
+	maps.Copy(own, keys{
+		"description": set(&t.Contract.Description, readText),
+		"source":      set(&t.Source, readSource),
+		"export":      set(&t.Export, readName),
+		"tool":        set(&t.Inner, readName),
+		"args":        set(&t.Args, readArgs),
+		"allow":       set(&t.Allow, readAllow),
+		"limits":      set(&t.Limits, readLimits),
+		"config":      set(&t.Config, readValues),
+		"corpus":      set(&t.Corpus, readPath),
+		"unrecorded":  set(&t.Unrecorded, oneOf(Refuse, Read)),
+		"guards":      notRun,
+		"promote":     set(&t.Promote, readPromote),
 	})
-	if scorers != nil {
-		t.Scorers = readScorers(scorers, t.Contract.OutputSchema)
-	}
+	allKnown := t.Placement.read(n, own)
+	finish()
+	t.Limits = t.Allow.patient(t.Limits)
+	t.Declared = Declared{n.get("description") != nil, n.get("input_schema") != nil, n.get("output_schema") != nil, n.get("export") != nil}
 	if allKnown && t.Source == "" {
 		key.fail(`tool %.60q has no "source": add the path of its file or folder`, t.Name)
 	}

@@ -1,0 +1,61 @@
+package model
+
+import (
+	"context"
+	"sync"
+)
+
+// Cache keeps replies by their request. It may forget them at any time.
+type Cache interface {
+	Get(ctx context.Context, key string) ([]byte, bool)
+	Put(ctx context.Context, key string, value []byte)
+}
+
+func (r *Run) lookUp(ctx context.Context, key string) ([]byte, bool) {
+	if r.Cache == nil || r.Refresh {
+		return nil, false
+	}
+	noteUse(ctx, key)
+	return r.Cache.Get(ctx, key)
+}
+
+func (r *Run) keep(ctx context.Context, key string, value []byte) {
+	if r.Cache != nil {
+		noteUse(ctx, key)
+		r.Cache.Put(ctx, key, value)
+	}
+}
+
+// uses lists the cache's keys that were used under one context.
+type uses struct {
+	mu   sync.Mutex
+	keys []string
+}
+
+type usesKey struct{}
+
+func noteUse(ctx context.Context, key string) {
+	if u, ok := ctx.Value(usesKey{}).(*uses); ok {
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		u.keys = append(u.keys, key)
+	}
+}
+
+// Revocable returns a context, and a function that takes the replies given under
+// it out of the cache. Only a plugin can tell that a whole reply is of no use, as
+// with a verdict that does not parse, and the next run should then ask again.
+func Revocable(ctx context.Context) (_ context.Context, revoke func()) {
+	run := RunOf(ctx)
+	if run == nil || run.Cache == nil {
+		return ctx, func() {}
+	}
+	u := new(uses)
+	return context.WithValue(ctx, usesKey{}, u), func() {
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		for _, key := range u.keys {
+			run.Cache.Put(ctx, key, []byte{})
+		}
+	}
+}

@@ -1,0 +1,51 @@
+package model
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/airlock/airlock/host"
+)
+
+// Serve is the host.Service by which a plugin asks the model.
+func (c *Client) Serve(ctx context.Context, r host.ServiceRequest) (host.ServiceReply, error) {
+	answer, usage, err := c.answer(ctx, r)
+	reply := host.ServiceReply{Tokens: usage.Tokens, Cost: usage.Cost}
+	switch {
+	case errors.Is(err, ErrBudget):
+		return reply, &host.Error{Code: host.CodeBudget, Message: err.Error()}
+	case err != nil:
+		return reply, &host.Error{Code: host.CodePluginError, Message: err.Error()}
+	}
+	reply.Body, err = json.Marshal(answer)
+	return reply, err
+}
+
+func (c *Client) answer(ctx context.Context, r host.ServiceRequest) (any, Usage, error) {
+	if r.Op == "embed" {
+		var request struct{ Texts []string }
+		if err := decode(r.Body, &request); err != nil {
+			return nil, Usage{}, err
+		}
+		vectors, usage, err := c.Embed(ctx, request.Texts)
+		return map[string]any{"vectors": vectors}, usage, err
+	}
+	var p Prompt
+	if err := decode(r.Body, &p); err != nil {
+		return nil, Usage{}, err
+	}
+	text, usage, err := c.Complete(ctx, p)
+	return map[string]any{"text": text}, usage, err
+}
+
+func decode(body []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return fmt.Errorf("the request to the model is malformed: %w", err)
+	}
+	return nil
+}
