@@ -4,14 +4,25 @@
 package pack
 
 import (
-	"encoding/json"
+	"crypto/sha256"
+	"fmt"
 
-	"github.com/airlock/airlock/host/internal/contract"
 	"github.com/airlock/airlock/host/internal/source"
 )
 
 // Ext ends the name of a package file.
 const Ext = ".airpkg"
+
+// MaxSize is the limit on a package file, and also on what it unpacks to. It
+// leaves room for the largest module, source and manifest.
+const MaxSize = 72 << 20
+
+// The entries of the archive.
+const (
+	manifestEntry = "manifest.json"
+	moduleEntry   = "module.wasm"
+	sourceFolder  = "source/"
+)
 
 // Package is the content of a package file.
 type Package struct {
@@ -27,16 +38,5 @@ type Package struct {
 	Signer string
 }
 
-// Manifest is what the author says about a plugin.
-type Manifest struct {
-	Name    string `json:"name"`
-	Version string `json:"version,omitempty"`
-	// Kind is "tool", "scorer" or "critic", and Export is the function to call.
-	// Both are empty if the module does not show which it is.
-	Kind     string            `json:"kind,omitempty"`
-	Export   string            `json:"export,omitempty"`
-	Contract contract.Contract `json:"contract,omitzero"`
-	// Request is the grants that the plugin asks for, as config.Allow's JSON with
-	// every host path left empty. It grants nothing.
-	Request json.RawMessage `json:"request,omitempty"`
-}
+// Digest returns the SHA-256 of data, as OCI spells it.
+func Digest(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }

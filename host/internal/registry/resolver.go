@@ -3,24 +3,14 @@
 package registry
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"path/filepath"
-	"strings"
+	"fmt"
 
 	"aead.dev/minisign"
 
 	"github.com/airlock/airlock/host/internal/pack"
 )
-
-const scheme = "oci://"
-
-// Is reports whether ref names a package: it is an oci:// reference, or a path
-// that ends in [pack.Ext].
-func Is(ref string) bool { return IsRemote(ref) || strings.EqualFold(filepath.Ext(ref), pack.Ext) }
-
-// IsRemote reports whether ref is an oci:// reference.
-func IsRemote(ref string) bool { return strings.HasPrefix(ref, scheme) }
 
 // A Resolver opens packages. It is safe for concurrent use, also by several processes.
 type Resolver struct {
@@ -32,7 +22,70 @@ type Resolver struct {
 	Trusted []minisign.PublicKey
 }
 
-// Open returns the package that ref names.
+// Resolved is a package that has passed every check.
+type Resolved struct {
+	*pack.Package
+	File pack.File
+	// Pin is the digest of the file or, for a reference, of its OCI manifest.
+	Pin string
+}
+
+// Open returns the package that ref names, and pins it if this is its first use.
+// The pin and the signature are checked each time, before anything is unpacked. A
+// pinned reference that is in the cache needs no network. A relative path is taken
+// from the working folder.
 func (r Resolver) Open(ctx context.Context, ref string) (*pack.Package, error) {
-	return nil, errors.ErrUnsupported
+	found, err := r.Resolve(ctx, ref)
+	return found.Package, err
+}
+
+// Resolve is Open, for a caller that also wants the file.
+func (r Resolver) Resolve(ctx context.Context, ref string) (Resolved, error) {
+	l, cache := lock(r.Dir), blobCache{dir: r.CacheDir}
+	key, err := l.key(ref)
+	if err != nil {
+		return Resolved{}, err
+	}
+	current, err := l.read()
+	if err != nil {
+		return Resolved{}, err
+	}
+	found, err := r.load(ctx, ref, current[key], cache)
+	if err != nil || current[key] != "" {
+		return found, err
+	}
+	pin := found.Pin
+	if err := l.edit(func(p pins) { pin = cmp.Or(p[key], pin); p[key] = pin }); err != nil {
+		return Resolved{}, err
+	}
+	if pin != found.Pin { // another process was first, and found something else
+		return r.load(ctx, ref, pin, cache)
+	}
+	return found, nil
+}
+
+// load gets what pin names or, without one, what ref names now.
+func (r Resolver) load(ctx context.Context, ref, pin string, cache blobCache) (found Resolved, err error) {
+	if !IsRemote(ref) {
+		if found.File, err = ReadFile(ref); err != nil {
+			return Resolved{}, err
+		}
+		found.Pin = pack.Digest(found.File.Data)
+	} else if found.File, found.Pin, err = download(ctx, ref, pin, cache); err != nil {
+		return Resolved{}, named(ref, err)
+	}
+	signer, err := found.File.Verify(r.Trusted)
+	switch {
+	case err != nil && pin != "" && IsRemote(ref):
+		err = fmt.Errorf("%w. If it has been pushed again since it was pinned, run airlock pull --update %s", err, ref)
+	case err == nil && pin != "" && pin != found.Pin:
+		err = fmt.Errorf("the package has changed: it is %s, and %s pins %s. To accept it, run airlock pull --update %s", found.Pin, LockFile, pin, ref)
+	case err == nil:
+		found.Package, err = pack.Read(found.File.Data)
+	}
+	if err != nil {
+		return Resolved{}, named(ref, err)
+	}
+	found.Signer = signer
+	return found, nil
 }

@@ -1,0 +1,71 @@
+package registry
+
+import (
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/airlock/airlock/host/internal/pack"
+	"github.com/airlock/airlock/host/internal/textfile"
+)
+
+// ReadFile reads a package file, and the signature beside it if there is one. It
+// checks only their sizes.
+func ReadFile(path string) (file pack.File, err error) {
+	if file.Data, err = readBounded(path); err != nil {
+		return pack.File{}, textfile.Unreadable(path, err)
+	}
+	file.Signature, err = readText(path+pack.SignatureExt, pack.MaxSignature>>20)
+	return file, err
+}
+
+func readBounded(path string) ([]byte, error) {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("not a regular file")
+	case info.Size() > pack.MaxSize:
+		return nil, pack.ErrTooLarge
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, pack.MaxSize+1)) // it may have grown
+}
+
+// readText returns nil if there is no such file.
+func readText(path string, limitMiB int) ([]byte, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, textfile.Unreadable(path, err)
+	}
+	defer file.Close()
+	return textfile.Read(path, file, limitMiB)
+}
+
+// WriteFile leaves either all of data at path, or what was there. Like a file that
+// is to be shared, it gets the permissions that the umask allows.
+func WriteFile(path string, data []byte) error {
+	temporary := filepath.Join(filepath.Dir(path), ".airlock-"+rand.Text())
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return textfile.Unreadable(path, err)
+	}
+	defer os.Remove(temporary)
+	_, err = file.Write(data)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return textfile.Unreadable(path, err)
+	}
+	if err := os.Rename(temporary, path); err != nil {
+		return textfile.Unreadable(path, errors.Unwrap(err))
+	}
+	return nil
+}
