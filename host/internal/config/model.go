@@ -77,7 +77,7 @@ func readModel(key, n *node) *Model {
 		key.fail(`model %.60q has no "model": add the name that the endpoint knows it by`, m.Name)
 	case n.get("url") == nil && n.get("key") == nil:
 		key.fail(`model %.60q has neither "key" nor "url": add "key: {env: NAME}", or the address of your own server`, m.Name)
-	case n.get("price") == nil && !n.at("url").failed && !onThisMachine(m.URL):
+	case n.get("price") == nil && !n.at("url").failed && !m.Local():
 		key.fail(`model %.60q has no "price", so no budget could hold its cost: add "price: {input: 3, output: 15}", in dollars a million tokens (0 if it is free)`, m.Name)
 	}
 	if m.URL == "" {
@@ -126,8 +126,9 @@ func readEndpoint(n *node) string {
 	return fmt.Sprintf("%s://%s%s", u.Scheme, u.Host, path)
 }
 
-func onThisMachine(address string) bool {
-	u, _ := url.Parse(address) // readEndpoint has checked it
+// Local reports whether the model runs on this machine.
+func (m *Model) Local() bool {
+	u, _ := url.Parse(m.URL) // readEndpoint has checked it
 	ip, _ := netip.ParseAddr(u.Hostname())
 	return ip.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
 }

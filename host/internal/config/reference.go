@@ -35,3 +35,15 @@ func (l *loader) checkReferences(p *Project) {
 		}
 	}
 }
+
+// Callees returns the tools that these grants lead to, directly or through others.
+func (p *Project) Callees(grants ...Allow) (tools []*Tool) {
+	for i := 0; i < len(grants); i++ {
+		for _, name := range grants[i].Tools {
+			if t, ok := p.Tools[name]; ok && !slices.Contains(tools, t) {
+				tools, grants = append(tools, t), append(slices.Clip(grants), t.Allow)
+			}
+		}
+	}
+	return tools
+}

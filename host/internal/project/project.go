@@ -29,6 +29,9 @@ type Project struct {
 
 	host    *host.Host
 	builder build.Builder
+	clients clients
+	callees sync.Map // tool name to *callee
+	scratch string   // the folder of a throwaway store
 
 	mu      sync.Mutex
 	scorers map[string]*host.Plugin // by scorerKey
@@ -41,11 +44,30 @@ func Open(ctx context.Context, dir string, warn func(string)) (*Project, error) 
 	if err != nil {
 		return nil, err
 	}
+	return open(ctx, cfg, filepath.Join(cfg.Dir, StoreDir), warn)
+}
+
+// OpenScratch opens a project with an empty store, which Close removes. The config
+// need not come from a file.
+func OpenScratch(ctx context.Context, cfg *config.Project, warn func(string)) (*Project, error) {
+	dir, err := os.MkdirTemp("", "airlock-store")
+	if err != nil {
+		return nil, err
+	}
+	p, err := open(ctx, cfg, dir, warn)
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	p.scratch = dir
+	return p, nil
+}
+
+func open(ctx context.Context, cfg *config.Project, storeDir string, warn func(string)) (*Project, error) {
 	h, builder, err := Runtime(cfg.Sandbox, warn)
 	if err != nil {
 		return nil, err
 	}
-	s, err := store.Open(ctx, filepath.Join(cfg.Dir, StoreDir))
+	s, err := store.Open(ctx, storeDir)
 	if err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
@@ -53,16 +75,26 @@ func Open(ctx context.Context, dir string, warn func(string)) (*Project, error) 
 }
 
 // Close closes the store, and every plugin that the project loaded.
-func (p *Project) Close() error { return errors.Join(p.host.Close(), p.Store.Close()) }
+func (p *Project) Close() error {
+	defer p.clients.close()
+	return errors.Join(p.host.Close(), p.Store.Close(), os.RemoveAll(p.scratch))
+}
 
 // Current returns a tool as airlock.yaml has it now. Decisions use this, so that
 // a server that has run for days holds a candidate to the same rules as the CLI.
 func (p *Project) Current(name string) (*config.Tool, error) {
-	cfg, err := config.Load(p.Config.Dir)
+	cfg, err := p.current()
 	if err != nil {
 		return nil, err
 	}
 	return cfg.Tool(name)
+}
+
+func (p *Project) current() (*config.Project, error) {
+	if p.Config.File == "" {
+		return p.Config, nil
+	}
+	return config.Load(p.Config.Dir)
 }
 
 // Runtime returns a host and a builder that use the user's cache.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/registry"
 	"github.com/airlock/airlock/host/internal/store"
 	"github.com/airlock/airlock/host/internal/trace"
 )
@@ -33,15 +34,23 @@ func (p *Project) isolation(t Trust, at config.Placement) host.Isolation {
 // toolSpec decides what a tool may do. Nothing that it can read depends on its
 // trust: a candidate must not be able to tell that it is one.
 func (p *Project) toolSpec(t *config.Tool, trust Trust) (*host.Spec, error) {
-	spec := &host.Spec{Name: t.Name, Limits: t.Limits, Config: t.Config, Hint: hint("tools." + t.Name + ".allow")}
-	return spec, p.grant(spec, t.Allow, t.Placement, trust, p.Store.State(t.Name), t.Corpus)
+	spec := &host.Spec{Name: t.Name, Limits: t.Limits, Config: t.Config, Args: t.Args, Hint: hint("tools." + t.Name + ".allow")}
+	err := p.grant(spec, t.Allow, t.Placement, trust, p.Store.State(t.Name), t.Corpus)
+	spec.Grants.Tools = p.toolServices(t.Allow.Tools, false)
+	return spec, err
 }
 
-// scorerSpec is toolSpec for a scorer. That has only dry runs, so its state is
-// always empty.
+// scorerSpec is toolSpec for a scorer or critic. Its state is never stored, and the
+// tools that it calls leave no mark.
 func (p *Project) scorerSpec(s config.Scorer, corpus string) (*host.Spec, error) {
-	spec := &host.Spec{Name: s.Name, Limits: s.Limits, Hint: hint("the scorer's allow")}
-	return spec, p.grant(spec, s.Allow, s.Placement, Trust{Origin: store.OriginOperator}, host.NewMemoryState(), corpus)
+	spec := &host.Spec{Name: s.Name, Limits: s.Limits, Args: s.Args, Hint: hint("the scorer's allow")}
+	trust := Trust{Origin: store.OriginOperator}
+	if registry.Is(s.Use) {
+		trust.Origin = store.OriginRegistry
+	}
+	err := p.grant(spec, s.Allow, s.Placement, trust, host.NewMemoryState(), corpus)
+	spec.Grants.Tools = p.toolServices(s.Allow.Tools, true)
+	return spec, err
 }
 
 func (p *Project) grant(spec *host.Spec, allow config.Allow, at config.Placement, trust Trust, state host.State, corpus string) (err error) {
@@ -50,6 +59,9 @@ func (p *Project) grant(spec *host.Spec, allow config.Allow, at config.Placement
 		spec.Protected = append(spec.Protected, corpus) // it may not be the file's
 	}
 	if spec.Grants, err = allow.Grants(state); err != nil {
+		return err
+	}
+	if spec.Grants.Models, err = p.modelServices(allow.Models); err != nil {
 		return err
 	}
 	return p.checkWritable(allow)
@@ -61,8 +73,8 @@ func hint(key string) func(grant, value string) string {
 		switch grant {
 		case trace.GrantState:
 			return fmt.Sprintf("set %s.state to true", key)
-		case trace.GrantHTTP:
-			return fmt.Sprintf("add %s to %s.http", value, key)
+		case trace.GrantHTTP, "models", "tools":
+			return fmt.Sprintf("add %s to %s.%s", value, key, grant)
 		}
 		return fmt.Sprintf("add {%s: FOLDER} to %s.%s", value, key, grant)
 	}

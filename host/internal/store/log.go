@@ -36,6 +36,7 @@ type record struct {
 	Version *Version   `json:"version,omitempty"`
 	Attempt *Attempt   `json:"attempt,omitempty"`
 	Verdict *Judgement `json:"verdict,omitempty"`
+	Item    *Item      `json:"item,omitempty"`
 }
 
 const entryColumns = `seq, time, actor, action, reason, tool, version, from_state, to_state, record, hash`

@@ -9,8 +9,11 @@ import (
 //go:embed migrations/001.sql
 var format1 string
 
+//go:embed migrations/002.sql
+var format2 string
+
 // migrations[n] takes a store from format n to n+1. A released one never changes.
-var migrations = []string{format1}
+var migrations = []string{format1, format2}
 
 const formatQuery = `PRAGMA user_version`
 

@@ -21,7 +21,7 @@ type Verification struct {
 	Problems []string `json:"problems"`
 }
 
-// Verify checks the log's chain, that versions, ledgers and cached verdicts are
+// Verify checks the log's chain, that versions, ledgers, verdicts and answers are
 // as the log last saw them, and that their blobs are intact. If kept is not
 // empty, it is a head from an earlier Verify, and the chain must still hold it.
 // What it finds is in the result; an error means that it could not look.
@@ -104,6 +104,9 @@ func (a *audit) replay(e Entry) {
 	if j := r.Verdict; j != nil {
 		a.expect(*j, map[string]Hash{"evidence": j.Evidence, "hidden evidence": j.Hidden})
 	}
+	if i := r.Item; i != nil {
+		a.expect(*i, map[string]Hash{"subject": i.Subject, "answer": i.Answer})
+	}
 }
 
 func (a *audit) expect(row logged, blobs map[string]Hash) {
@@ -121,12 +124,14 @@ type logged interface{ label() string }
 func (v Version) label() string   { return "version " + v.ID }
 func (t Attempt) label() string   { return fmt.Sprintf("attempt %d of %s", t.Number, t.Tool) }
 func (j Judgement) label() string { return fmt.Sprintf("verdict %.12s", j.Basis) }
+func (i Item) label() string      { return "answered item " + i.ID }
 
 func (a *audit) checkRows(tx *Tx) error {
 	versions, versionsErr := tx.Versions("")
 	attempts, attemptsErr := tx.Attempts("")
 	verdicts, verdictsErr := all(tx, (*Judgement).columns, `SELECT `+verdictColumns+` FROM verdicts ORDER BY basis`)
-	if err := errors.Join(versionsErr, attemptsErr, verdictsErr); err != nil {
+	answered, answeredErr := tx.Items("", true)
+	if err := errors.Join(versionsErr, attemptsErr, verdictsErr, answeredErr); err != nil {
 		return err
 	}
 	for _, v := range versions {
@@ -137,6 +142,9 @@ func (a *audit) checkRows(tx *Tx) error {
 	}
 	for _, j := range verdicts {
 		a.checkRow(j)
+	}
+	for _, i := range answered {
+		a.checkRow(i)
 	}
 	for _, label := range slices.Sorted(maps.Keys(a.rows)) {
 		a.problem("%s is in the log, but was removed from the store", label)

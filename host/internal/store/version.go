@@ -9,11 +9,15 @@ import (
 	"github.com/airlock/airlock/host/internal/gate"
 )
 
-// OriginOperator is the origin of a version that the operator vouches for.
-const OriginOperator = "operator"
+const (
+	// OriginOperator is the origin of a version that the operator vouches for.
+	OriginOperator = "operator"
+	// OriginRegistry is that of a package.
+	OriginRegistry = "registry"
+)
 
 // Origins lists the kinds of author.
-var Origins = []string{OriginOperator, "model", "agent", "registry"}
+var Origins = []string{OriginOperator, "model", "agent", OriginRegistry}
 
 // Version is one version of a tool. The log holds a copy of it, as JSON, for
 // each change, so a field added here must be zero for versions that predate it.

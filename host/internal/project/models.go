@@ -1,0 +1,114 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/model"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+// RunOptions adjust a run. A budget of zero means that of airlock.yaml.
+type RunOptions struct {
+	NoCache bool
+	Tokens  int64
+	Cost    float64
+}
+
+// StartRun returns a context whose requests to models share one budget, and use
+// the cache.
+func (p *Project) StartRun(ctx context.Context, opts RunOptions) (context.Context, *model.Run) {
+	budget := model.Usage{Tokens: cmp.Or(opts.Tokens, p.Config.Budget.Tokens), Cost: cmp.Or(opts.Cost, p.Config.Budget.Cost)}
+	run := &model.Run{Budget: budget, Cache: replies{p.Store.Cache()}, Refresh: opts.NoCache}
+	return run.In(ctx), run
+}
+
+// Alone returns a context for a call that is a run by itself, as a served one is.
+// It has no cache. Outside any run, a model cannot be asked.
+func (p *Project) Alone(ctx context.Context) context.Context {
+	return (&model.Run{Budget: p.Config.Budget}).In(ctx)
+}
+
+// replies is the store's cache, as package model wants it.
+type replies struct{ cache *store.Cache }
+
+func (r replies) Get(ctx context.Context, key string) ([]byte, bool) {
+	return r.cache.Get(ctx, store.Hash(key))
+}
+
+func (r replies) Put(ctx context.Context, key string, value []byte) {
+	r.cache.Put(ctx, store.Hash(key), value)
+}
+
+// clients has one client for each model, so that all plugins share its bound on
+// concurrency and its pauses.
+type clients struct {
+	mu      sync.Mutex
+	byModel map[keyedModel]*model.Client
+}
+
+type keyedModel struct {
+	model.Model
+	key string
+}
+
+func (c *clients) get(m *config.Model, sandbox config.Sandbox) (*model.Client, error) {
+	key, err := m.Key()
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if client, ok := c.byModel[keyedModel{m.Model, key}]; ok {
+		return client, nil
+	}
+	opts, err := sandbox.Options()
+	if err != nil {
+		return nil, err
+	}
+	if m.Local() {
+		opts.Proxy = nil
+	}
+	if c.byModel == nil {
+		c.byModel = map[keyedModel]*model.Client{}
+	}
+	client := model.NewClient(m.Model, key, opts.Proxy, opts.RootCAs)
+	c.byModel[keyedModel{m.Model, key}] = client
+	return client, nil
+}
+
+func (c *clients) close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, client := range c.byModel {
+		client.Close()
+	}
+}
+
+// modelServices returns the models of a grant, as airlock.yaml has them now.
+func (p *Project) modelServices(names []string) (map[string]host.Service, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	cfg, err := p.current()
+	if err != nil {
+		return nil, err
+	}
+	services := map[string]host.Service{}
+	for _, name := range names {
+		m, ok := cfg.Models[name]
+		if !ok {
+			return nil, fmt.Errorf(`there is no model %.60q: define it under "models" in %s`, name, config.FileName)
+		}
+		client, err := p.clients.get(m, cfg.Sandbox)
+		if err != nil {
+			return nil, err
+		}
+		services[name] = client.Serve
+	}
+	return services, nil
+}

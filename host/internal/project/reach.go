@@ -1,0 +1,43 @@
+package project
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+// Reach identifies the models and live tools that these grants lead to, directly or
+// through other tools. It changes when an answer of theirs may, and is empty if
+// there are none.
+func (p *Project) Reach(ctx context.Context, allow config.Allow) (string, error) {
+	if len(allow.Models)+len(allow.Tools) == 0 {
+		return "", nil
+	}
+	cfg, err := p.current()
+	if err != nil {
+		return "", err
+	}
+	parts := map[string]any{"granted": []any{allow.Models, allow.Tools}}
+	models := allow.Models
+	for _, t := range cfg.Callees(allow) {
+		v, err := p.liveVersion(ctx, t.Name)
+		if err != nil {
+			return "", err
+		}
+		parts["tool "+t.Name] = []any{v.Content, t.Export, t.Inner, t.Args, t.Config, p.listGrants(t.Allow), t.Allow.Models, t.Allow.Tools, listLimits(t.Limits)}
+		models = append(models[:len(models):len(models)], t.Allow.Models...)
+	}
+	for _, name := range models {
+		if m, ok := cfg.Models[name]; ok {
+			parts["model "+name] = []any{m.API, m.URL, m.ID, m.MaxTokens, m.Price.Input, m.Price.Output}
+		}
+	}
+	data, err := json.Marshal(parts)
+	if err != nil {
+		return "", fmt.Errorf("identify the granted models and tools: %w", err)
+	}
+	return string(store.HashOf(data)), nil
+}

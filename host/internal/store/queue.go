@@ -1,0 +1,74 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Item is a question for a person. Only an answered one is logged.
+type Item struct {
+	ID   string `json:"id"`
+	Kind string `json:"kind"`
+	Tool string `json:"tool"`
+	// Version is empty if the output came from no stored version.
+	Version string    `json:"version"`
+	Created time.Time `json:"created"`
+	// Content is the same for items that ask the same.
+	Content Hash `json:"content"`
+	Subject Hash `json:"subject"`
+	Answer  Hash `json:"answer"` // empty while it waits
+}
+
+const itemColumns = `id, kind, tool, version, created, content, subject, answer`
+
+func (i *Item) columns() []any {
+	return []any{&i.ID, &i.Kind, &i.Tool, &i.Version, timeColumn{&i.Created}, &i.Content, &i.Subject, &i.Answer}
+}
+
+// Asked reports whether an item of that content is queued, or has been answered.
+func (tx *Tx) Asked(content Hash) (bool, error) {
+	_, err := one(tx, (*Item).columns, `SELECT `+itemColumns+` FROM queue WHERE content = $1`, content)
+	if errors.Is(err, ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Enqueue adds an item under a new ID, unless the same has been asked before.
+func (tx *Tx) Enqueue(i Item) (added bool, err error) {
+	if asked, err := tx.Asked(i.Content); asked || err != nil {
+		return false, err
+	}
+	var number int64
+	if err := tx.row(`SELECT COALESCE(MAX(number), 0) + 1 FROM queue`).Scan(&number); err != nil {
+		return false, err
+	}
+	err = tx.exec(`INSERT INTO queue (number, `+itemColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '')`,
+		number, fmt.Sprintf("q%d", number), i.Kind, i.Tool, i.Version, timeText(i.Created), i.Content, i.Subject)
+	return err == nil, err
+}
+
+// Item returns the item with that ID.
+func (tx *Tx) Item(id string) (Item, error) {
+	return one(tx, (*Item).columns, `SELECT `+itemColumns+` FROM queue WHERE id = $1`, id)
+}
+
+// Items returns the waiting or the answered items of a tool, or of all if tool is
+// empty, oldest first.
+func (tx *Tx) Items(tool string, answered bool) ([]Item, error) {
+	return all(tx, (*Item).columns, `SELECT `+itemColumns+` FROM queue WHERE $1 IN ('', tool) AND (answer <> '') = $2 ORDER BY number`, tool, answered)
+}
+
+// Answer sets an item's answer. An earlier one stays in the log.
+func (tx *Tx) Answer(id string, answer Hash, act Act) error {
+	i, err := tx.Item(id)
+	if err != nil {
+		return err
+	}
+	i.Answer = answer
+	if err := tx.exec(`UPDATE queue SET answer = $1 WHERE id = $2`, answer, id); err != nil {
+		return err
+	}
+	return tx.append(Entry{Act: act, Tool: i.Tool}, record{Item: &i})
+}
