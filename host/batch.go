@@ -2,11 +2,11 @@ package host
 
 import (
 	"context"
+	"slices"
 
 	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/capability"
 	"github.com/airlock/airlock/host/internal/engine"
-	"github.com/airlock/airlock/host/internal/web"
 	"github.com/airlock/airlock/host/internal/worker"
 )
 
@@ -22,22 +22,26 @@ type BatchCall struct {
 // Batch makes the calls one after another, each under its own limits. If all are
 // dry runs, a worker gets them in one message, which saves a round trip each.
 func (p *Plugin) Batch(ctx context.Context, export string, calls []BatchCall) {
-	w, together := p.runner.(*worker.Plugin)
-	together = together && len(calls) > 1
-	for i := range calls {
-		together = together && calls[i].Options.mode() != web.Live // a live call must end before the next begins
-	}
-	if !together || p.enter(ctx, true) != nil {
-		for i, c := range calls {
-			calls[i].Result, calls[i].Err = p.Call(ctx, export, c.Input, &c.Options)
+	w, inWorker := p.runner.(*worker.Plugin)
+	// A live call must end before the next begins.
+	anyLive := slices.ContainsFunc(calls, func(c BatchCall) bool { return !c.Options.dryRun() })
+	if inWorker && len(calls) > 1 && !anyLive {
+		if lane, err := p.enter(ctx, true); err == nil {
+			defer p.leave(lane)
+			p.together(ctx, w, export, calls)
+			return
 		}
-		return
 	}
-	defer p.leave(true)
+	for i, c := range calls {
+		calls[i].Result, calls[i].Err = p.Call(ctx, export, c.Input, &c.Options)
+	}
+}
+
+func (p *Plugin) together(ctx context.Context, w *worker.Plugin, export string, calls []BatchCall) {
 	requests, worlds := make([]engine.Request, len(calls)), make([]abi.World, len(calls))
 	var previous *capability.Session
 	for i, c := range calls {
-		previous = p.policy.Begin(ctx, c.Options.mode()).After(previous)
+		previous = p.begin(ctx, &c.Options).After(previous)
 		requests[i], worlds[i] = engine.Request{Export: export, Input: c.Input, Seed: c.Options.Seed}, previous
 	}
 	for i, out := range w.Batch(ctx, requests, worlds) {

@@ -109,7 +109,10 @@ type Func struct {
 // policy opens what the spec grants.
 func (h *Host) policy(spec *Spec, limits Limits) (p *capability.Policy, err error) {
 	g := spec.Grants
-	p = &capability.Policy{Timeout: limits.Timeout, State: g.State, StateQuota: limits.State, Hint: spec.Hint}
+	p = &capability.Policy{
+		Timeout: limits.Timeout, State: g.State, StateQuota: limits.State, Hint: spec.Hint,
+		Quota: web.Quota{Requests: limits.Requests, Response: limits.Response},
+	}
 	for _, f := range g.Funcs {
 		bound, err := capability.NewFunc(cmp.Or(f.Module, "extism:host/user"), f.Name, f.ReadOnly, f.Do)
 		if err != nil {
@@ -121,7 +124,7 @@ func (h *Host) policy(spec *Spec, limits Limits) (p *capability.Policy, err erro
 	for _, s := range g.Secrets {
 		network.Secrets = append(network.Secrets, web.Secret(s))
 	}
-	if p.Web, err = web.New(network, web.Quota{Requests: limits.Requests, Response: limits.Response}); err != nil {
+	if p.Web, err = web.New(network, p.Quota); err != nil {
 		return nil, err
 	}
 	mounts := files.Grants{Read: g.Read, Write: g.Write, Protected: spec.Protected}

@@ -30,7 +30,8 @@ type Options struct {
 	// too. Dry runs have as much again, so that they never hold up a live call,
 	// and one plugin may take three quarters of either. A call counts for its
 	// whole Limits.Memory, and waits until that is free; its timeout starts after
-	// the wait. Zero means 4 GiB.
+	// the wait. The calls that a Service makes have as much again at each depth, so
+	// that they never wait for their callers. Zero means 4 GiB.
 	Memory int64
 	// Proxy carries all HTTP. Nil means none: the environment's is never used.
 	Proxy *url.URL

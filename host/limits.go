@@ -32,9 +32,11 @@ type Limits struct {
 	// The rest are quotas on capabilities. A call that passes one ends with
 	// CodeBudget.
 
-	// Requests counts HTTP requests, redirects included. Zero means 100.
+	// Requests counts those to servers, models and tools together, redirects
+	// included. Zero means 100.
 	Requests int64
-	// Response is the size of an HTTP body, decompressed. Zero means 8 MiB.
+	// Response is the size of an HTTP body, decompressed, or of a Service's reply.
+	// Zero means 8 MiB.
 	Response int64
 	// Write is the bytes written to files. Zero means 64 MiB.
 	Write int64

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/cache"
@@ -36,7 +38,7 @@ type Spec struct {
 	Snapshot bool
 	// Hint words a denial's advice for your users. It gets the grant ("http",
 	// "read", "write", "state", "models" or "tools") and the rule, folder or name
-	// that is missing; that is empty if the plugin named no model. Nil names the
+	// that is missing; that is "a model" if the plugin named none. Nil names the
 	// field of Grants.
 	Hint func(grant, value string) string
 }
@@ -88,17 +90,25 @@ func (h *Host) Load(ctx context.Context, module []byte, spec *Spec) (*Plugin, er
 	if limits.Memory > h.opts.Memory {
 		return nil, fmt.Errorf("a memory limit of %s is more than the %s that all calls may use together", abi.Size(limits.Memory), abi.Size(h.opts.Memory))
 	}
-	p := &Plugin{host: h, memory: limits.Memory, share: newPurses(max(h.opts.Memory/4*3, limits.Memory))}
+	if i := slices.IndexFunc(spec.Args, func(arg string) bool { return strings.Contains(arg, "\x00") }); i >= 0 {
+		return nil, fmt.Errorf("the argument %q has a NUL, which a WASI command cannot be given", spec.Args[i])
+	}
+	p := &Plugin{
+		host: h, memory: limits.Memory, share: newPurses(max(h.opts.Memory/4*3, limits.Memory)),
+		models: granted(spec.Grants.Models), tools: granted(spec.Grants.Tools),
+	}
+	p.quiet.L = &p.mu
 	if p.policy, err = h.policy(spec, limits); err != nil {
 		return nil, err
 	}
+	p.policy.Models, p.policy.Tools = slices.Sorted(maps.Keys(p.models)), slices.Sorted(maps.Keys(p.tools))
 	module, texts := script.Split(module)
 	config := map[string]string{}
 	maps.Copy(config, spec.Config)
 	maps.Copy(config, texts)
 	setup := abi.Setup{
 		Limits: abi.Limits{Timeout: limits.Timeout, Memory: limits.Memory, Output: limits.Output, Fuel: limits.Fuel},
-		Config: config, Mounts: p.policy.Files.Paths(),
+		Config: config, Args: slices.Clone(spec.Args), Mounts: p.policy.Files.Paths(),
 	}
 	for _, f := range p.policy.Funcs {
 		setup.Funcs = append(setup.Funcs, f.CustomFunc)

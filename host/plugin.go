@@ -9,6 +9,7 @@ import (
 	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/capability"
 	"github.com/airlock/airlock/host/internal/engine"
+	"github.com/airlock/airlock/host/internal/replay"
 	"github.com/airlock/airlock/host/internal/web"
 )
 
@@ -21,8 +22,13 @@ type Plugin struct {
 	memory int64 // its limit
 	share  purses
 
-	mu     sync.RWMutex // calls share it
-	closed bool
+	models, tools map[string]Service
+
+	mu      sync.Mutex
+	calls   int       // in flight
+	quiet   sync.Cond // tells that there are none
+	closing bool
+	closed  sync.Once
 }
 
 // CallOptions change how one call runs. The zero value is a live call.
@@ -47,26 +53,38 @@ type CallOptions struct {
 	Check func(output []byte) error
 }
 
-func (o *CallOptions) mode() capability.Mode {
+func (o *CallOptions) dryRun() bool {
+	return o.DryRun || o.Offline || o.ReplayOnly || len(o.Replay) > 0
+}
+
+// begin starts the session of a call.
+func (p *Plugin) begin(ctx context.Context, o *CallOptions) *capability.Session {
+	opts := capability.Options{Replay: replay.Tape{Only: o.ReplayOnly}}
 	switch {
 	case o.Offline:
-		return web.Offline
-	case o.DryRun:
-		return web.DryRun
+		opts.Mode = web.Offline
+	case o.dryRun():
+		opts.Mode = web.DryRun
 	}
-	return web.Live
+	for _, r := range o.Replay {
+		opts.Replay.Recordings = append(opts.Replay.Recordings, replay.Recording(r))
+	}
+	if len(p.models)+len(p.tools) > 0 {
+		opts.Ask = p.asker(*o)
+	}
+	return p.policy.Begin(ctx, opts)
 }
 
 // Call runs an export on the input. The options may be nil. If the plugin is at
 // fault, the error is an *Error.
 func (p *Plugin) Call(ctx context.Context, export string, input []byte, opts *CallOptions) (Result, error) {
 	opts = cmp.Or(opts, &CallOptions{})
-	dryRun := opts.mode() != web.Live
-	if err := p.enter(ctx, dryRun); err != nil {
+	lane, err := p.enter(ctx, opts.dryRun())
+	if err != nil {
 		return Result{}, err
 	}
-	defer p.leave(dryRun)
-	session := p.policy.Begin(ctx, opts.mode())
+	defer p.leave(lane)
+	session := p.begin(ctx, opts)
 	return finish(session, p.runner.Call(ctx, engine.Request{Export: export, Input: input, Seed: opts.Seed}, session), opts)
 }
 
@@ -75,7 +93,7 @@ func finish(session *capability.Session, out abi.Outcome, opts *CallOptions) (Re
 		out.Err = opts.Check(out.Output)
 	}
 	events, err := session.End(out.Err)
-	result := Result{Fuel: out.Fuel, Memory: out.Memory, Elapsed: out.Elapsed}
+	result := Result{Fuel: out.Fuel, Memory: out.Memory, Elapsed: out.Elapsed, Tokens: session.Tokens, Cost: session.Cost}
 	if err == nil {
 		result.Output = out.Output
 	}
@@ -89,18 +107,16 @@ func finish(session *capability.Session, out abi.Outcome, opts *CallOptions) (Re
 func (p *Plugin) Exports() []string { return p.runner.Exports() }
 
 // Close waits for the calls in flight, and releases the plugin.
-func (p *Plugin) Close() error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.closed {
-		return nil
-	}
-	p.closed = true
-	p.runner.Close()
-	p.host.mu.Lock()
-	delete(p.host.plugins, p)
-	p.host.mu.Unlock()
-	return p.policy.Close()
+func (p *Plugin) Close() (err error) {
+	p.closed.Do(func() {
+		p.drain()
+		p.runner.Close()
+		p.host.mu.Lock()
+		delete(p.host.plugins, p)
+		p.host.mu.Unlock()
+		err = p.policy.Close()
+	})
+	return err
 }
 
 // public turns a plugin's failure into an *Error.

@@ -2,43 +2,83 @@ package host
 
 import (
 	"context"
+	"fmt"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/airlock/airlock/host/internal/abi"
 )
 
-// purses hold the bytes that calls may take: one for live calls, one for dry runs.
-type purses struct{ live, dry *semaphore.Weighted }
-
-func newPurses(size int64) purses {
-	return purses{semaphore.NewWeighted(size), semaphore.NewWeighted(size)}
+// lane is a set of calls that wait only for each other. Dry runs are kept from
+// holding up live calls, and a call from holding up those that it is waiting for.
+type lane struct {
+	dryRun bool
+	depth  int
 }
 
-func (p purses) of(dryRun bool) *semaphore.Weighted {
-	if dryRun {
-		return p.dry
+// purses hold the bytes that the calls of each lane may take.
+type purses map[lane]*semaphore.Weighted
+
+func newPurses(size int64) purses {
+	p := purses{}
+	for depth := range MaxDepth + 1 {
+		p[lane{false, depth}], p[lane{true, depth}] = semaphore.NewWeighted(size), semaphore.NewWeighted(size)
 	}
-	return p.live
+	return p
 }
 
 // enter waits for the memory of one call. It waits for the plugin's own share
 // first, so that a busy plugin's queue does not stand before other plugins' calls.
-func (p *Plugin) enter(ctx context.Context, dryRun bool) error {
-	if err := p.share.of(dryRun).Acquire(ctx, p.memory); err != nil {
-		return err
+func (p *Plugin) enter(ctx context.Context, dryRun bool) (lane, error) {
+	l := lane{dryRun, abi.Depth(ctx)}
+	if l.depth > MaxDepth {
+		return l, &Error{CodeBudget, fmt.Sprintf("tool calls are nested deeper than the limit of %d", MaxDepth)}
 	}
-	if err := p.host.memory.of(dryRun).Acquire(ctx, p.memory); err != nil {
-		p.share.of(dryRun).Release(p.memory)
-		return err
+	if err := p.share[l].Acquire(ctx, p.memory); err != nil {
+		return l, err
 	}
-	if p.mu.RLock(); p.closed {
-		p.leave(dryRun)
-		return ErrClosed
+	if err := p.host.memory[l].Acquire(ctx, p.memory); err != nil {
+		p.share[l].Release(p.memory)
+		return l, err
 	}
-	return nil
+	if !p.admit(l) {
+		p.refund(l)
+		return l, ErrClosed
+	}
+	return l, nil
 }
 
-func (p *Plugin) leave(dryRun bool) {
-	p.mu.RUnlock()
-	p.host.memory.of(dryRun).Release(p.memory)
-	p.share.of(dryRun).Release(p.memory)
+// admit counts a call as in flight. While Close waits for those, only the calls
+// that they make are let in.
+func (p *Plugin) admit(l lane) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closing && (l.depth == 0 || p.calls == 0) {
+		return false
+	}
+	p.calls++
+	return true
+}
+
+func (p *Plugin) leave(l lane) {
+	p.mu.Lock()
+	if p.calls--; p.calls == 0 {
+		p.quiet.Broadcast()
+	}
+	p.mu.Unlock()
+	p.refund(l)
+}
+
+func (p *Plugin) refund(l lane) {
+	p.host.memory[l].Release(p.memory)
+	p.share[l].Release(p.memory)
+}
+
+// drain returns once no call is in flight, and none can be.
+func (p *Plugin) drain() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for p.closing = true; p.calls > 0; {
+		p.quiet.Wait()
+	}
 }

@@ -1,6 +1,13 @@
 package host
 
-import "context"
+import (
+	"context"
+	"errors"
+	"maps"
+
+	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/capability"
+)
 
 // Service answers a plugin's requests for one model or tool. It runs in this
 // process, on a body that the plugin chose, and for several calls at once. Its
@@ -13,8 +20,9 @@ import "context"
 // the Options that it was given. Such calls nest at most MaxDepth deep.
 type Service func(ctx context.Context, r ServiceRequest) (ServiceReply, error)
 
-// MaxDepth is how many tool calls may be open beneath one call.
-const MaxDepth = 4
+// MaxDepth is how many calls may be open beneath one call: 4. One more fails
+// with CodeBudget.
+const MaxDepth = abi.MaxDepth
 
 // ServiceRequest is what a plugin asks of a model or tool.
 type ServiceRequest struct {
@@ -39,24 +47,25 @@ type ServiceReply struct {
 	Cost   float64
 }
 
-// Recording is the answer to one HTTP or tool request, for CallOptions.Replay.
-// A request that several match takes them in turn, and then the last again.
-type Recording struct {
-	// Method and URL are those of an HTTP request. Empty means GET. The case of the
-	// host, a default port, and the order of the query's keys do not matter.
-	Method, URL string
-	// Tool names a tool instead.
-	Tool string
-	// Request is the body or the arguments to match, as a value if both are JSON.
-	// Nil matches any, but a Recording that names them comes first.
-	Request []byte
+// granted copies a grant. A nil Service grants nothing.
+func granted(services map[string]Service) map[string]Service {
+	services = maps.Clone(services)
+	maps.DeleteFunc(services, func(_ string, s Service) bool { return s == nil })
+	return services
+}
 
-	// Status and Headers are those of an HTTP response. Zero means 200. A redirect
-	// is followed, so its target needs a Recording too.
-	Status  int
-	Headers map[string]string
-	// Body is the response's body, or the tool's result.
-	Body []byte
-	// Error, if set, makes the request fail with this message.
-	Error string
+// asker passes on the requests of a call that has these options.
+func (p *Plugin) asker(opts CallOptions) func(context.Context, abi.ServiceRequest) capability.Answer {
+	opts.DryRun, opts.Check = opts.dryRun(), nil
+	return func(ctx context.Context, r abi.ServiceRequest) capability.Answer {
+		services := p.models
+		if r.Op == abi.CallTool {
+			services = p.tools
+		}
+		reply, err := services[r.Name](ctx, ServiceRequest{Op: string(r.Op), Body: r.Body, Options: opts})
+		if failure, ok := errors.AsType[*Error](err); ok {
+			err = &abi.Failure{Code: string(failure.Code), Message: err.Error()}
+		}
+		return capability.Answer{Body: reply.Body, Tokens: reply.Tokens, Cost: reply.Cost, Err: err}
+	}
 }

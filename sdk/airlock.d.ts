@@ -31,20 +31,40 @@ declare module "airlock" {
     config: Config;
     /** What the tool did during the call. */
     trace: TraceEvent[];
+    /** Undefined if the output was made outside Airlock. */
+    usage?: Usage;
+  }
+
+  /** What the tool's call took. */
+  export interface Usage {
+    fuel: number;
+    /** The most bytes in use. */
+    memory: number;
+    /** Of the models that it asked, also through other tools. */
+    tokens: number;
+    latency_ms: number;
+    /** Of those tokens, in the currency of the models' prices. */
+    cost: number;
   }
 
   /** A tool's use of a capability, granted or not. */
   export interface TraceEvent {
-    /** Such as "log", "step", "file", "http" or "state". */
+    /** Such as "log", "step", "file", "http", "state", "model" or "tool". */
     kind: string;
     /** A log level, a file operation or an HTTP method. */
     op?: string;
-    /** A path, URL or key, or the name of a step. */
+    /** A path, URL or key, or the name of a step, model or tool. */
     target?: string;
+    /** A log line, a step's value or a tool's arguments as JSON, or an outcome. */
     detail?: string;
     denied?: boolean;
     /** Marks a write that was held back, because the call was a dry run. */
     captured?: boolean;
+    /** Marks an operation that was granted but did not succeed. An HTTP status of 400 or more counts. */
+    failed?: boolean;
+    /** What a model or tool took. */
+    tokens?: number;
+    cost?: number;
   }
 
   export interface Score {
@@ -80,6 +100,25 @@ declare module "airlock" {
     state: State;
     /** It needs `allow.read` or `allow.write`. */
     files: Files;
+    /** A model's reply. A string is one message from the user. A reply that was cut short or refused throws. It needs `allow.models`. */
+    complete(prompt: string | Prompt): string;
+    /** A vector for each text, in order. The model is named as in a {@link Prompt}. It needs `allow.models`. */
+    embed(texts: string[], model?: string): number[][];
+    /** Another tool's result. It needs `allow.tools`. */
+    callTool<Result = any>(name: string, args?: object): Result;
+  }
+
+  /** Asks a model for its next message. */
+  export interface Prompt {
+    /** A name under `allow.models`. It may be left out if only one is granted. */
+    model?: string;
+    system?: string;
+    messages: { role: "user" | "assistant"; content: string }[];
+    /** Bounds the reply. */
+    maxTokens?: number;
+    temperature?: number;
+    /** A JSON Schema that the reply is asked to follow. The reply is still text, for JSON.parse. */
+    schema?: object;
   }
 
   /** JSON values that last between calls. Changes are saved only if the call succeeds. */
@@ -110,7 +149,7 @@ declare module "airlock" {
   }
 
   export interface HostError extends Error {
-    /** "denied", a file error's name such as "ENOENT", or else "plugin_error". */
+    /** "denied", a file error's name such as "ENOENT", the code that a called tool failed with, or else "plugin_error". */
     code: string;
   }
 }

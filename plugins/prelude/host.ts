@@ -1,6 +1,6 @@
 // A plugin's second argument. sdk/airlock.d.ts documents it.
 
-import type { Host } from "airlock";
+import type { Host, Prompt } from "airlock";
 import { console } from "./console";
 import { bytesOf, decode, encode, withoutBOM } from "./encoding";
 import { fetch } from "./fetch";
@@ -32,11 +32,32 @@ function textOf(bytes: Uint8Array): string {
   return units.join("").toWellFormed();
 }
 
+function ask(op: "complete" | "embed" | "call_tool", name: string, request: unknown): any {
+  return JSON.parse(native.ask(op, string("a name", name), asJSON(request)) ?? "null");
+}
+
+function complete(prompt: string | Prompt): string {
+  if (typeof prompt === "string") prompt = { messages: [{ role: "user", content: prompt }] };
+  if (!Array.isArray(prompt?.messages)) throw new TypeError("a prompt must be a string, or an object with a list of messages");
+  const { model = "", system, messages, maxTokens, temperature, schema, ...rest } = prompt;
+  const [unknown] = Object.keys(rest);
+  if (unknown) throw new TypeError(`a prompt has no key "${unknown}": it takes model, system, messages, maxTokens, temperature and schema`);
+  return ask("complete", model, { system, messages, max_tokens: maxTokens, temperature, schema }).text;
+}
+
+function embed(texts: string[], model = ""): number[][] {
+  if (!Array.isArray(texts)) throw new TypeError(`the texts must be an array, not ${typeof texts}`);
+  return texts.length ? ask("embed", model, { texts: texts.map((text) => string("a text", text)) }).vectors : [];
+}
+
 export const host: Host = {
   config: (key) => native.config(asKey(key)),
   log: console.log,
   step: (name, value) => native.step(string("a step's name", name), asJSON(value)),
   fetch,
+  complete,
+  embed,
+  callTool: (name, args = {}) => ask("call_tool", name, args),
 
   state: {
     get(key) {

@@ -8,7 +8,7 @@ type Headers = Record<string, string>
 
 const config = (key: string) => takeText(configBlock(key))
 
-/** Throws if the latest HTTP or state operation failed. */
+/** Throws if the latest HTTP, state, model or tool operation failed. */
 function checkLatest(): void {
   const error = config("airlock:error")
   if (error === undefined) return
@@ -42,6 +42,13 @@ export const native = {
     const body = takeBytes(sys.http_request(storeText(head), storeBytes(r.body))) ?? new Uint8Array(0)
     checkLatest()
     return { status: sys.http_status_code(), headers: JSON.parse(takeText(sys.http_headers()) ?? "{}"), body }
+  },
+
+  /** Asks a model or tool. The body and the reply are JSON. */
+  ask(op: "complete" | "embed" | "call_tool", name: string, body: string): string | undefined {
+    const reply = takeText(sys[op](storeText(name), storeText(body)))
+    checkLatest()
+    return reply
   },
 
   config,

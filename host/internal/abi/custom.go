@@ -44,11 +44,3 @@ func (c CustomFunc) def(index int) def {
 		return uint64(reply.Number)
 	}}
 }
-
-// airlockFuncs are the capabilities that Extism lacks.
-var airlockFuncs = map[string]def{
-	"step": {"II", func(e *Env, a []uint64) uint64 {
-		e.step(e.take(a[0]), e.take(a[1]))
-		return 0
-	}},
-}

@@ -14,6 +14,7 @@ import (
 type Setup struct {
 	Limits Limits
 	Config map[string]string
+	Args   []string // after the name of the program
 	Mounts []string // guest paths, sorted
 	Funcs  []CustomFunc
 }
@@ -68,7 +69,7 @@ type job struct {
 	input, output span
 	errorBlock    uint64
 	http          Reply    // the latest response
-	lastErr       *Failure // of the latest HTTP or state operation
+	lastErr       *Failure // of the latest HTTP, state, model or tool operation
 	listing       listing  // of the folder read last; one at a time bounds the memory
 	stopped       error
 }

@@ -9,9 +9,9 @@ import (
 
 var le = binary.LittleEndian
 
-// lastErrorKey is a config key whose value is the reason why the latest HTTP or
-// state operation failed. Extism has no call for that, and a plugin that asks
-// in this way still runs on Extism's hosts.
+// lastErrorKey is a config key whose value is the reason why the latest HTTP,
+// state, model or tool operation failed. Extism has no call for that, and a
+// plugin that asks in this way still runs on Extism's hosts.
 const lastErrorKey = "airlock:error"
 
 var extismFuncs = map[string]def{
@@ -83,7 +83,8 @@ func setOutput(e *Env, a []uint64) uint64 {
 	return 0
 }
 
-// maxKey is the size of the longest key of a config value or a var.
+// maxKey is the size of the longest key of a config value or a var, and of
+// the longest name of a model or tool.
 const maxKey = 64 << 10
 
 func (e *Env) key(data []byte) string {

@@ -7,7 +7,7 @@ import "bytes"
 const (
 	maxLogKept = 64 << 10 // log bytes kept in the trace; later ones are dropped
 	maxLog     = 4 << 20  // log bytes that end the call
-	maxSteps   = 1 << 20  // step bytes that end the call
+	maxSteps   = 4 << 20  // step bytes that end the call
 	entryCost  = 64
 )
 
@@ -58,7 +58,7 @@ func (e *Env) flushStreams() {
 		e.World.Note(Event{Kind: KindLog, Op: "stderr", Detail: clip(e.stderr, maxLogKept)})
 	}
 	if dropped := e.logged - maxLogKept; dropped > 0 {
-		e.World.Note(Event{Kind: KindLog, Op: "dropped", Detail: "the log past its first " + Size(maxLogKept) + " is not kept"})
+		e.World.Note(Dropped("logs", "the log past its first "+Size(maxLogKept)+" is not kept"))
 	}
 }
 

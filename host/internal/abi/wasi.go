@@ -25,13 +25,10 @@ func onClock(params string, f func(e *Env, a []uint64) Errno) def {
 	})
 }
 
-// programName is the only argument. There are no environment variables.
-const programName = "plugin\x00"
-
 var wasiFuncs = map[string]def{
-	"args_sizes_get":    wasi("ii", listSizes(1, len(programName))),
+	"args_sizes_get":    wasi("ii", func(e *Env, a []uint64) Errno { return e.putSizes(a, e.args()) }),
 	"args_get":          wasi("ii", argsGet),
-	"environ_sizes_get": wasi("ii", listSizes(0, 0)),
+	"environ_sizes_get": wasi("ii", func(e *Env, a []uint64) Errno { return e.putSizes(a, nil) }),
 	"environ_get":       always("ii", 0),
 
 	"clock_res_get":  onClock("ii", func(e *Env, a []uint64) Errno { return e.put64(a[1], uint64(tick)) }),
@@ -91,16 +88,28 @@ func (e *Env) put64(address, v uint64) Errno {
 	return 0
 }
 
-func listSizes(count, bytes int) func(*Env, []uint64) Errno {
-	return func(e *Env, a []uint64) Errno {
-		e.put32(a[0], uint64(count))
-		return e.put32(a[1], uint64(bytes))
+// args is the command line. There are no environment variables.
+func (e *Env) args() []string { return append([]string{"plugin"}, e.setup.Args...) }
+
+// putSizes tells how many C strings a list has, and the room that they take.
+func (e *Env) putSizes(a []uint64, list []string) Errno {
+	size := len(list)
+	for _, text := range list {
+		size += len(text)
 	}
+	e.chargeBytes(size)
+	e.put32(a[0], uint64(len(list)))
+	return e.put32(a[1], uint64(size))
 }
 
 func argsGet(e *Env, a []uint64) Errno {
-	copy(e.memory(a[1], uint64(len(programName))), programName)
-	return e.put32(a[0], a[1])
+	at := a[1]
+	for i, arg := range e.args() {
+		e.put32(a[0]+4*uint64(i), at)
+		at += uint64(copy(e.memory(at, uint64(len(arg)+1)), arg+"\x00"))
+	}
+	e.chargeBytes(int(at - a[1]))
+	return 0
 }
 
 // The types of a subscription.

@@ -31,6 +31,11 @@ func (e Event) Clipped() Event {
 	return e
 }
 
+// Dropped is the event that stands for those of a sort that a trace left out.
+func Dropped(what, detail string) Event {
+	return Event{Kind: KindLog, Op: "dropped", Target: what, Detail: detail}
+}
+
 // Denial describes a denied event in a sentence.
 func (e Event) Denial() string {
 	return strings.TrimSpace(e.Op+" "+e.Target) + " denied: " + e.Detail
@@ -44,16 +49,19 @@ const (
 	KindHTTP  = "http"
 	KindState = "state"
 	KindFunc  = "func"
+	KindModel = "model"
+	KindTool  = "tool"
 )
 
 // Request asks for one operation: exactly one of its pointers is set.
 type Request struct {
 	TimeLeft time.Duration // until the call's deadline
 
-	File  *FileRequest
-	HTTP  *HTTPRequest
-	State *StateRequest
-	Func  *FuncRequest
+	File    *FileRequest
+	HTTP    *HTTPRequest
+	State   *StateRequest
+	Func    *FuncRequest
+	Service *ServiceRequest
 }
 
 // Event names the request for a trace.
@@ -65,6 +73,8 @@ func (r Request) Event() Event {
 		return Event{Kind: KindHTTP, Op: r.HTTP.Method, Target: r.HTTP.URL}
 	case r.State != nil:
 		return Event{Kind: KindState, Op: string(r.State.Op), Target: r.State.Key}
+	case r.Service != nil:
+		return Event{Kind: r.Service.kind(), Op: string(r.Service.Op), Target: r.Service.Name}
 	}
 	return Event{Kind: KindFunc, Op: "call"}
 }
@@ -80,7 +90,6 @@ type Reply struct {
 
 	Data    []byte
 	Number  int64
-	Found   bool
 	Info    FileInfo
 	Entries []FileInfo
 	Headers map[string]string
@@ -167,7 +176,7 @@ type StateOp string
 
 // The state operations.
 const (
-	StateGet    StateOp = "get" // -> Found, Data
+	StateGet    StateOp = "get" // -> Data
 	StateSet    StateOp = "set"
 	StateDelete StateOp = "delete"
 )

@@ -59,18 +59,17 @@ func (s *Session) doFunc(r abi.FuncRequest) abi.Reply {
 	if s.funcs++; s.funcs > maxFuncCalls {
 		return s.Spent(event, "host function", strconv.Itoa(maxFuncCalls)+" calls")
 	}
-	if s.Record(event); event.Captured {
+	if event.Captured {
+		s.Record(event)
 		return abi.Reply{}
 	}
-	// The deadline holds even if the function ignores it.
-	done, args := make(chan abi.Reply, 1), f.arguments(s.timed, r.Args)
-	go func() { done <- f.call(args) }()
-	select {
-	case reply := <-done:
-		return reply
-	case <-s.timed.Done():
-		return s.fail(s.timed.Err())
+	args := f.arguments(s.timed, r.Args)
+	reply, err := await(s.timed, func() abi.Reply { return f.call(args) })
+	event.Failed = err != nil || reply.Err != nil
+	if s.Record(event); err != nil {
+		return s.fail(err)
 	}
+	return reply
 }
 
 func (f Func) arguments(ctx context.Context, values []abi.Value) []reflect.Value {

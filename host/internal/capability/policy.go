@@ -3,9 +3,12 @@
 package capability
 
 import (
+	"context"
 	"time"
 
+	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/files"
+	"github.com/airlock/airlock/host/internal/replay"
 	"github.com/airlock/airlock/host/internal/web"
 )
 
@@ -19,6 +22,10 @@ type Policy struct {
 	State      State
 	StateQuota int64
 	Funcs      []Func
+	// Models and Tools are the names that are granted, sorted.
+	Models, Tools []string
+	// Quota is Web's, which they share.
+	Quota web.Quota
 	// Hint is trace.Trace's.
 	Hint func(grant, value string) string
 }
@@ -29,5 +36,12 @@ func (p *Policy) Close() error {
 	return p.Files.Close()
 }
 
-// Mode says how far a call's effects reach.
-type Mode = web.Mode
+// Options are those of one call.
+type Options struct {
+	// Mode says how far its effects reach.
+	Mode web.Mode
+	// Replay has not been played yet.
+	Replay replay.Tape
+	// Ask passes a request on to a model or tool that the Policy grants.
+	Ask func(context.Context, abi.ServiceRequest) Answer
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/files"
+	"github.com/airlock/airlock/host/internal/replay"
 	"github.com/airlock/airlock/host/internal/trace"
 	"github.com/airlock/airlock/host/internal/web"
 )
@@ -14,7 +15,7 @@ import (
 // that does no I/O pays for none.
 type Session struct {
 	policy *Policy
-	mode   Mode
+	opts   Options
 	ctx    context.Context // the caller's
 	before *Session        // in its batch
 	attempt
@@ -23,6 +24,11 @@ type Session struct {
 // attempt is what a Session forgets when its call starts over.
 type attempt struct {
 	trace.Trace
+	// Tokens and Cost are the sums of what models and tools have reported.
+	Tokens int64
+	Cost   float64
+
+	tape   replay.Tape
 	timed  context.Context // ends at the call's deadline
 	cancel context.CancelFunc
 	files  *files.Call
@@ -33,8 +39,14 @@ type attempt struct {
 }
 
 // Begin starts a call. Its End must follow.
-func (p *Policy) Begin(ctx context.Context, mode Mode) *Session {
-	return &Session{policy: p, mode: mode, ctx: ctx, attempt: attempt{Trace: trace.Trace{Hint: p.Hint}}}
+func (p *Policy) Begin(ctx context.Context, opts Options) *Session {
+	s := &Session{policy: p, opts: opts, ctx: ctx}
+	s.start()
+	return s
+}
+
+func (s *Session) start() {
+	s.attempt = attempt{Trace: trace.Trace{Hint: s.policy.Hint}, tape: s.opts.Replay}
 }
 
 // After makes this the dry run that follows another in a batch. A batch ends its
@@ -44,7 +56,7 @@ func (s *Session) After(before *Session) *Session {
 	return s
 }
 
-func (s *Session) dryRun() bool { return s.mode != web.Live }
+func (s *Session) dryRun() bool { return s.opts.Mode != web.Live }
 
 // Do implements abi.World.
 func (s *Session) Do(r abi.Request) abi.Reply {
@@ -62,13 +74,15 @@ func (s *Session) Do(r abi.Request) abi.Reply {
 		return s.files.Do(*r.File)
 	case r.HTTP != nil:
 		if s.web == nil {
-			s.web = s.policy.Web.Begin(s.timed, &s.Trace, s.mode)
+			s.web = s.policy.Web.Begin(s.timed, &s.Trace, s.opts.Mode, &s.tape)
 		}
 		return s.web.Do(*r.HTTP)
 	case r.State != nil:
 		return s.doState(r)
 	case r.Func != nil:
 		return s.doFunc(*r.Func)
+	case r.Service != nil:
+		return s.doService(r)
 	}
 	return abi.Reply{Stop: abi.Failf(abi.CodeTrap, "it made an empty request")}
 }
@@ -87,7 +101,7 @@ func (s *Session) fail(err error) abi.Reply {
 func (s *Session) Restart() bool {
 	if s.dryRun() {
 		s.release()
-		s.attempt = attempt{Trace: trace.Trace{Hint: s.policy.Hint}}
+		s.start()
 	}
 	return s.dryRun()
 }

@@ -52,11 +52,26 @@ func (s *Session) openState(first abi.Event) (err error) {
 	return err
 }
 
+// heldState is the context key that marks a policy's state as locked by a call
+// further up. A call beneath it would wait for that lock until time ran out.
+type heldState struct{ policy *Policy }
+
+// markState adds that mark to the context of a service, if this call has the lock.
+func (s *Session) markState(ctx context.Context) context.Context {
+	if s.state == nil || s.state.unlock == nil {
+		return ctx
+	}
+	return context.WithValue(ctx, heldState{s.policy}, true)
+}
+
 // doState lets a plugin with no grant keep values until its call ends, since
 // Extism plugins also use vars as scratch space, and cannot be told of an error.
 // The denial is still recorded, and Airlock's SDK reports it.
 func (s *Session) doState(request abi.Request) (reply abi.Reply) {
 	if s.state == nil {
+		if !s.dryRun() && s.ctx.Value(heldState{s.policy}) != nil {
+			return abi.Reply{Stop: abi.Failf(abi.CodePluginError, "its state is held by a call of the same tool that is waiting for this one")}
+		}
 		if err := s.openState(request.Event()); err != nil {
 			return s.fail(fmt.Errorf("reading the plugin's state: %w", err))
 		}
@@ -85,7 +100,7 @@ func (s *Session) doState(request abi.Request) (reply abi.Reply) {
 		s.Record(event)
 	}
 	if r.Op == abi.StateGet {
-		reply.Data, reply.Found = old, found
+		reply.Data = old
 	}
 	return reply
 }

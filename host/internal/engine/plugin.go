@@ -35,7 +35,7 @@ var idle = semaphore.NewWeighted(256)
 
 // Load compiles a metered module and runs its initialiser.
 func Load(ctx context.Context, e Engine, m *meter.Module, spec Spec) (*Plugin, error) {
-	funcs, err := Check(m, spec)
+	funcs, err := link(m, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -57,9 +57,8 @@ func Load(ctx context.Context, e Engine, m *meter.Module, spec Spec) (*Plugin, e
 	return p, nil
 }
 
-// Check does the cheap part of Load: it finds the module's imports, and sees
-// that the module starts within its memory limit.
-func Check(m *meter.Module, spec Spec) ([]*abi.Func, error) {
+// link finds the module's imports, and sees that it starts within its memory limit.
+func link(m *meter.Module, spec Spec) ([]*abi.Func, error) {
 	funcs, err := abi.Link(m, spec.Funcs)
 	if err != nil {
 		return nil, Invalid(err)

@@ -17,7 +17,7 @@ import (
 	"github.com/airlock/airlock/host/internal/trace"
 )
 
-func TestOrdinaryErrorsLeaveNoTrace(t *testing.T) {
+func TestOrdinaryErrorsAreFailuresNotDenials(t *testing.T) {
 	bothWays(t, func(t *testing.T, dryRun bool) {
 		dir := layout(t, "f=x", "d/f=x", "empty/")
 		defer unchanged(t, dir)()
@@ -35,11 +35,16 @@ func TestOrdinaryErrorsLeaveNoTrace(t *testing.T) {
 			abi.EBUSY:     {on(abi.FileRemoveDir, "/"), renaming("/", "/g")},
 		} {
 			for _, r := range requests {
+				g.trace.Events = nil
 				g.expect(r, want, "")
+				failed := []abi.Event{{Kind: abi.KindFile, Op: string(r.Op), Target: r.Path, Detail: errno(want).Error(), Failed: true}}
+				if r.Op == abi.FileStat || r.Op == abi.FileReadlink {
+					failed = nil
+				}
+				if !slices.Equal(g.trace.Events, failed) {
+					t.Errorf("got  %v\nwant %v", g.trace.Events, failed)
+				}
 			}
-		}
-		if len(g.trace.Events) > 0 {
-			t.Errorf("trace: %v", g.trace.Events)
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -11,10 +12,16 @@ import (
 	"github.com/airlock/airlock/host/internal/trace"
 )
 
-// errno is an ordinary failure, of which the trace says nothing.
+// errno is an ordinary failure.
 type errno abi.Errno
 
-func (e errno) Error() string { return "errno " + strconv.Itoa(int(e)) }
+func (e errno) Error() string { return cmp.Or(causes[abi.Errno(e)], "errno "+strconv.Itoa(int(e))) }
+
+// causes words the common failures.
+var causes = map[abi.Errno]string{
+	abi.ENOENT: "it does not exist", abi.EEXIST: "it exists", abi.EISDIR: "it is a folder", abi.ENOTDIR: "it is not a folder",
+	abi.ENOTEMPTY: "it is not empty", abi.ENOSPC: "the disk is full", abi.EACCES: "the system does not permit it",
+}
 
 // refusal is why no grant would allow an operation.
 type refusal string
@@ -70,7 +77,18 @@ func (c *Call) failure(r abi.FileRequest, err error) abi.Reply {
 	case stoppedByRoot(err):
 		return c.trace.Refuse(e, string(errEscapes))
 	}
-	return abi.Reply{Errno: errnoOf(err)}
+	number := errnoOf(err)
+	if traced(r) && e.Target != "" {
+		e.Failed, e.Detail = true, errno(number).Error()
+		c.trace.Record(e)
+	}
+	return abi.Reply{Errno: number}
+}
+
+// traced reports whether a request's failure belongs in the trace. A look at a
+// name does not, any more than its success: runtimes make hundreds.
+func traced(r abi.FileRequest) bool {
+	return r.Op != abi.FileStat && r.Op != abi.FileReadlink && checkRequest(r) == nil
 }
 
 // folderToGrant picks the guest folder whose grant would allow a request. It

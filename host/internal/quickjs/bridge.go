@@ -19,7 +19,7 @@ var bridged = []struct{ module, functions string }{
 		fd_read(iiii:i) fd_write(iiii:i) fd_close(i:i) fd_readdir(iiiIi:i) fd_filestat_get(ii:i)
 		path_open(iiiiiIIii:i) path_filestat_get(iiiii:i) path_create_directory(iii:i)
 		path_remove_directory(iii:i) path_unlink_file(iii:i) path_rename(iiiiii:i)`},
-	{"airlock:host/v1", `step(II)`},
+	{"airlock:host/v1", `step(II) complete(II:I) embed(II:I) call_tool(II:I)`},
 	// Those of the glue and of QuickJS, which need no import:
 	{"", `load(I:i) store(ii:I) evaluate(ii:v) serve(v)
 		wasm_malloc(i:i) wasm_free(i) qjs_get_context_ptr(:i) qjs_execute_pending_job(:i)

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 
 	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/replay"
 	"github.com/airlock/airlock/host/internal/trace"
 )
 
@@ -17,11 +17,11 @@ const maxRedirects = 10
 
 // Call makes the requests of one call. It is not safe for concurrent use.
 type Call struct {
-	client   *Client
-	ctx      context.Context
-	trace    *trace.Trace
-	mode     Mode
-	requests int64
+	client *Client
+	ctx    context.Context
+	trace  *trace.Trace
+	mode   Mode
+	tape   *replay.Tape
 }
 
 // Do makes a request and follows its redirects. Each hop is checked, counted
@@ -48,11 +48,14 @@ func (c *Call) hop(e abi.Event, req *request) (abi.Reply, *request) {
 	if !c.client.rules.allow(req, req.host) {
 		return c.trace.Deny(e, trace.GrantHTTP, c.client.rules.missing(req)), nil
 	}
-	if limit := c.client.quota.Requests; c.requests >= limit {
-		return c.trace.Spent(e, "requests", strconv.FormatInt(limit, 10)), nil
+	if reply, ok := c.trace.CountRequest(e, c.client.quota.Requests); !ok {
+		return reply, nil
 	}
-	c.requests++
-	switch {
+	switch recording, unrecorded := c.recording(req); {
+	case recording != nil:
+		return c.replay(e, req, recording)
+	case unrecorded != nil:
+		return c.trace.Refuse(e, unrecorded.Error()), nil
 	case c.mode != Live && !req.onlyReads():
 		return c.capture(e, req), nil
 	case c.mode == Offline:
@@ -96,6 +99,11 @@ func (c *Call) send(e abi.Event, req *request, transport *http.Transport) (abi.R
 		return c.fail(e, err), nil
 	}
 	defer resp.Body.Close()
+	return c.receive(e, req, resp)
+}
+
+// receive records a response, and makes the reply or the next request.
+func (c *Call) receive(e abi.Event, req *request, resp *http.Response) (abi.Reply, *request) {
 	if to := location(resp); to != "" {
 		c.record(e, req, resp.StatusCode, 0)
 		return c.redirect(req, resp.StatusCode, to)
@@ -135,6 +143,7 @@ func (c *Call) event(method, url string) abi.Event {
 }
 
 func (c *Call) record(e abi.Event, req *request, status, received int) {
+	e.Failed = status >= http.StatusBadRequest
 	e.Detail = fmt.Sprintf("status %d, sent %d bytes, received %d bytes", status, len(req.body), received)
 	if len(c.client.secretsFor(req)) > 0 && !c.client.mayCarrySecrets(req) {
 		e.Detail += "; the secret was left out: use https, or a rule that starts with http://"
@@ -151,6 +160,7 @@ func (c *Call) fail(e abi.Event, err error) abi.Reply {
 	if errors.As(err, new(refusal)) {
 		return c.trace.Refuse(e, e.Detail)
 	}
+	e.Failed = true
 	c.trace.Record(e)
 	e = e.Clipped()
 	return abi.Reply{Err: abi.Failf(abi.CodePluginError, "%s %s: %s", e.Op, e.Target, e.Detail)}

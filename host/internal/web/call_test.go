@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/replay"
+	"github.com/airlock/airlock/host/internal/trace"
 )
 
 func TestRequest(t *testing.T) {
@@ -108,7 +110,7 @@ func TestRedirectLoop(t *testing.T) {
 	f := setup(t, allow("a.test"), func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/", http.StatusFound) })
 	wantFailure(t, f.get("http://a.test").Err, abi.CodePluginError, "limit of 10 redirects")
 	wantEqual(t, len(f.seen), 11)
-	f.quota.Requests = 3
+	f.quota.Requests, f.trace = 3, trace.Trace{}
 	wantFailure(t, f.get("http://a.test").Stop, abi.CodeBudget, "over the requests limit of 3")
 	wantEqual(t, len(f.seen), 14)
 }
@@ -173,7 +175,7 @@ func TestStalledResponseEndsWithTheContext(t *testing.T) {
 			cancel()
 			<-t.Context().Done()
 		})
-		wantFailure(t, f.Begin(ctx, &f.trace, Live).Do(abi.HTTPRequest{URL: url}).Err, abi.CodePluginError, "context canceled")
+		wantFailure(t, f.Begin(ctx, &f.trace, Live, new(replay.Tape)).Do(abi.HTTPRequest{URL: url}).Err, abi.CodePluginError, "context canceled")
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/replay"
 	"github.com/airlock/airlock/host/internal/trace"
 )
 
@@ -130,7 +131,9 @@ func redirector(w http.ResponseWriter, r *http.Request) {
 	hello(w, r)
 }
 
-func (f *fixture) begin(mode Mode) *Call { return f.Begin(f.t.Context(), &f.trace, mode) }
+func (f *fixture) begin(mode Mode) *Call {
+	return f.Begin(f.t.Context(), &f.trace, mode, new(replay.Tape))
+}
 
 func (f *fixture) do(r abi.HTTPRequest) abi.Reply { return f.begin(Live).Do(r) }
 

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/airlock/airlock/host/internal/replay"
 	"github.com/airlock/airlock/host/internal/trace"
 )
 
@@ -31,7 +32,8 @@ type Grants struct {
 
 // Quota bounds one call. Zero allows none.
 type Quota struct {
-	// Requests is how many requests a call may make. Each redirect counts.
+	// Requests is how many requests a call may make. Each redirect counts, and
+	// so do those to models and tools.
 	Requests int64
 	// Response is the size of one response's body, after decompression.
 	Response int64
@@ -87,7 +89,8 @@ func (c *Client) Close() { c.network.close() }
 // part of a secret is not recognised.
 func (c *Client) Scrub(text string) string { return string(c.scrubber.scrub([]byte(text))) }
 
-// Begin starts one call, whose requests end with ctx and are recorded in t.
-func (c *Client) Begin(ctx context.Context, t *trace.Trace, mode Mode) *Call {
-	return &Call{client: c, ctx: ctx, trace: t, mode: mode}
+// Begin starts one call, whose requests end with ctx and are recorded in t. The
+// tape answers those that it can, in any mode.
+func (c *Client) Begin(ctx context.Context, t *trace.Trace, mode Mode, tape *replay.Tape) *Call {
+	return &Call{client: c, ctx: ctx, trace: t, mode: mode, tape: tape}
 }

@@ -23,7 +23,7 @@ const (
 	// maxNotes bounds the notes of one call, each counting for noteCost bytes
 	// more than its text. It is above what package abi lets a call and its
 	// initialiser write together.
-	maxNotes = 8 << 20
+	maxNotes = 20 << 20
 	noteCost = 64
 )
 
@@ -69,7 +69,7 @@ func checkResult(m *message, limits abi.Limits) error {
 // initialiser's denials arise in the worker, and they come before any request.
 func checkNote(e abi.Event, asked bool) error {
 	own := e.Kind == abi.KindLog || e.Kind == abi.KindStep
-	operation := slices.Contains([]string{abi.KindFile, abi.KindHTTP, abi.KindState, abi.KindFunc}, e.Kind)
+	operation := slices.Contains([]string{abi.KindFile, abi.KindHTTP, abi.KindState, abi.KindFunc, abi.KindModel, abi.KindTool}, e.Kind)
 	if !e.Captured && (own && !e.Denied || operation && e.Denied && !asked) {
 		return nil
 	}
@@ -91,6 +91,8 @@ func checkRequest(r abi.Request, spec *engine.Spec) error {
 		sound = true
 	case abi.Request{State: r.State}:
 		sound = slices.Contains([]abi.StateOp{abi.StateGet, abi.StateSet, abi.StateDelete}, r.State.Op)
+	case abi.Request{Service: r.Service}:
+		sound = slices.Contains([]abi.ServiceOp{abi.Complete, abi.Embed, abi.CallTool}, r.Service.Op)
 	case abi.Request{Func: r.Func}:
 		i := r.Func.Index
 		sound = 0 <= i && i < len(spec.Funcs) && len(r.Func.Args) == len(spec.Funcs[i].Params)

@@ -187,7 +187,7 @@ func (w *world) Do(r abi.Request) abi.Reply {
 	if w.onDo != nil {
 		w.onDo()
 	}
-	return abi.Reply{Found: true, Data: []byte(strings.ToUpper(r.State.Key))}
+	return abi.Reply{Data: []byte(strings.ToUpper(r.State.Key))}
 }
 
 func (w *world) String() string { return strings.Join(w.history, " ") }

@@ -13,7 +13,7 @@ import (
 
 // wireVersion must rise with any change to the messages, since a worker may be
 // a program of another release.
-const wireVersion = 1
+const wireVersion = 2
 
 // kind says what a message is. With the parent's on the left, they go:
 //

@@ -60,7 +60,7 @@ func samples() []message {
 		{kind: kindCompiled},
 		{kind: kindLoaded, exports: []string{"a", ""}, failure: filled[*abi.Failure]()},
 		{kind: kindRun, job: 1, calls: filled[[]engine.Request]()},
-		{kind: kindNote, job: 1, note: filled[abi.Event]()},
+		{kind: kindNote, job: 1, note: abi.Event{Kind: "k", Op: "o", Target: "t", Detail: "d", Denied: true, Captured: true}},
 		{kind: kindNote, job: 1, note: abi.Event{Kind: abi.KindLog}},
 		{kind: kindAsk, job: 1, request: filled[abi.Request]()},
 		{kind: kindAsk, job: 1, request: abi.Request{File: &abi.FileRequest{Op: abi.FileOpen, Path: "/a"}}},

@@ -47,8 +47,9 @@ type Options struct {
 type Plugin struct {
 	exports []string
 	keeper  *keeper
-	// turns is shared by calls, but for one that is tried again: that takes all.
-	turns *semaphore.Weighted
+	// turns is shared by the calls at one abi.Depth, but for one that is tried
+	// again: that takes all.
+	turns [abi.MaxDepth + 1]*semaphore.Weighted
 }
 
 var _ engine.Runner = (*Plugin)(nil)
@@ -71,7 +72,11 @@ func Load(ctx context.Context, module []byte, spec engine.Spec, opts Options) (*
 	if err != nil {
 		return nil, err
 	}
-	return &Plugin{exports: first.exports, keeper: newKeeper(r, first), turns: semaphore.NewWeighted(allTurns)}, nil
+	p := &Plugin{exports: first.exports, keeper: newKeeper(r, first)}
+	for depth := range p.turns {
+		p.turns[depth] = semaphore.NewWeighted(allTurns)
+	}
+	return p, nil
 }
 
 // Exports lists the functions that Call can run, sorted.
@@ -117,10 +122,11 @@ func (p *Plugin) advance(ctx context.Context, b *batch) error {
 	if b.deaths > 0 {
 		turns, count = allTurns, 1
 	}
-	if err := p.turns.Acquire(ctx, turns); err != nil {
+	peers := p.turns[abi.Depth(ctx)]
+	if err := peers.Acquire(ctx, turns); err != nil {
 		return err
 	}
-	defer p.turns.Release(turns)
+	defer peers.Release(turns)
 	worker, err := p.keeper.worker(ctx)
 	if err != nil {
 		return err

@@ -28,6 +28,7 @@ func (c *codec) spec(s *engine.Spec) {
 	number(c, &s.Limits.Output)
 	number(c, &s.Limits.Fuel)
 	c.table(&s.Config, unbounded)
+	list(c, &s.Args, unbounded, text)
 	list(c, &s.Mounts, unbounded, text)
 	list(c, &s.Funcs, unbounded, func(c *codec, f *abi.CustomFunc) {
 		text(c, &f.Module)
@@ -49,6 +50,8 @@ func (c *codec) failure(f *abi.Failure) {
 	text(c, &f.Message)
 }
 
+// event leaves out how an operation ended and what it cost, which only the
+// parent can know.
 func (c *codec) event(e *abi.Event) {
 	text(c, &e.Kind)
 	text(c, &e.Op)
@@ -79,6 +82,11 @@ func (c *codec) request(r *abi.Request) {
 			c.bytes(&v.Bytes)
 		})
 	})
+	optional(c, &r.Service, func(c *codec, r *abi.ServiceRequest) {
+		text(c, &r.Op)
+		text(c, &r.Name)
+		c.bytes(&r.Body)
+	})
 }
 
 func (c *codec) fileRequest(r *abi.FileRequest) {
@@ -98,7 +106,6 @@ func (c *codec) reply(r *abi.Reply) {
 	optional(c, &r.Err, (*codec).failure)
 	c.bytes(&r.Data)
 	number(c, &r.Number)
-	c.bool(&r.Found)
 	c.fileInfo(&r.Info)
 	list(c, &r.Entries, unbounded, (*codec).fileInfo)
 	c.table(&r.Headers, unbounded)
