@@ -12,9 +12,9 @@ import (
 
 const answerForms = "a scorer answers with a boolean, a number in 0..1, or {score, pass, reason, metrics}"
 
-// parseAnswer reads a scorer's output. It guesses at nothing: JavaScript writes
+// ParseAnswer reads a scorer's output. It guesses at nothing: JavaScript writes
 // NaN as null, and neither may pass for a score.
-func parseAnswer(output []byte) (Score, error) {
+func ParseAnswer(output []byte) (Score, error) {
 	answer, _ := jsonx.Decode(output) // what is not JSON ends in the default case
 	switch v := answer.(type) {
 	case bool:

@@ -42,12 +42,12 @@ var badAnswers = map[string]string{
 
 func TestParseAnswer(t *testing.T) {
 	for answer, want := range goodAnswers {
-		if got, err := parseAnswer([]byte(answer)); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := ParseAnswer([]byte(answer)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", answer, got, err)
 		}
 	}
 	for answer, want := range badAnswers {
-		if got, err := parseAnswer([]byte(answer)); err == nil || !strings.Contains(err.Error(), want) {
+		if got, err := ParseAnswer([]byte(answer)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %+v, %v; want %q", answer, got, err, want)
 		}
 	}
@@ -61,7 +61,7 @@ func FuzzParseAnswer(f *testing.F) {
 		f.Add([]byte(answer))
 	}
 	f.Fuzz(func(t *testing.T, answer []byte) {
-		score, err := parseAnswer(answer)
+		score, err := ParseAnswer(answer)
 		if err != nil {
 			if score.Score != 0 {
 				t.Fatalf("a refused answer scored %v", score.Score)
@@ -72,7 +72,7 @@ func FuzzParseAnswer(f *testing.F) {
 		if err != nil || score.Score < 0 || score.Score > 1 {
 			t.Fatalf("accepted %+v: %v", score, err)
 		}
-		if again, err := parseAnswer(stored); err != nil || !reflect.DeepEqual(again, score) {
+		if again, err := ParseAnswer(stored); err != nil || !reflect.DeepEqual(again, score) {
 			t.Fatalf("%s reads back as %+v, %v", stored, again, err)
 		}
 	})

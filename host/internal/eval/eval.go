@@ -2,7 +2,7 @@
 // plugins, and neither builds nor stores anything.
 //
 // Failure is never success: a tool's error scores 0 and counts in every mean,
-// and a scorer's failure makes the whole run inconclusive.
+// and a scorer's failure, or a model's outage, makes the whole run inconclusive.
 package eval
 
 import (
@@ -13,8 +13,10 @@ import (
 	"sync"
 
 	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/corpus"
 	"github.com/airlock/airlock/host/internal/jsonx"
+	"github.com/airlock/airlock/host/internal/model"
 	"github.com/airlock/airlock/host/internal/tool"
 )
 
@@ -26,85 +28,188 @@ type Options struct {
 	// does. The cases left count as errors that score 0, and the report is marked
 	// Stopped. See Report.TimeoutLimit.
 	MaxTimeouts int
-	// Offline denies the tool all HTTP, so that it cannot send its inputs anywhere.
+	// Offline denies the tool all real HTTP, so that it cannot send its inputs anywhere.
 	Offline bool
+	// ReplayOnly denies the tool every HTTP or tool request that its case has no recording of.
+	ReplayOnly bool
+	// Uncertain says when a later tier runs. Its zero value is between 0 and 1.
+	Uncertain config.Uncertain
+	// Waits says that calls spend their time waiting, for a model or a server, so
+	// that it pays to make more at once than there are cores.
+	Waits bool
+
+	// Cache may be nil.
+	Cache Cache
+	// Key stands for all that decides the tool's results, other than the case and
+	// these options. If it is empty, the tool is called on every case.
+	Key string
+
+	// Panel critiques the outputs that do not pass. It may be nil.
+	Panel *Panel
 }
 
-// CodeNotRun is the error of a case that a stopped run left out.
+// CodeNotRun is the error of a case that a stopped or faulted run left out.
 const CodeNotRun host.Code = "not_run"
 
 var errStopped = errors.New("too many timeouts")
 
 // Run calls the tool on every case, in parallel and without side effects, and
-// has each scorer judge each result. The error is for a cancelled context or
-// unusable scorers; whatever a plugin does is in the report.
+// has the scorers judge each result. With no tool, they judge the case's own
+// Output. The first fault of the context's model.Run ends the run.
+//
+// The error is for a cancelled context or unusable scorers; whatever a plugin
+// does is in the report.
 func Run(ctx context.Context, t *tool.Tool, scorers []Scorer, cases []corpus.Case, opts *Options) (*Report, error) {
 	if err := checkScorers(scorers); err != nil {
 		return nil, err
 	}
-	r := runner{tool: t, scorers: scorers, cases: cases, results: make([]Result, len(cases))}
-	if opts != nil {
-		r.Options = *opts
-	}
-	notRun := &host.Error{Code: CodeNotRun, Message: "not run: too many other cases timed out"}
-	for i, c := range cases {
-		r.results[i] = Result{ID: c.ID, Group: c.Group, Tags: c.Tags, Split: c.Split, Pinned: c.Pinned, Error: notRun}
-	}
-	if err := inParallel(ctx, len(cases), r.runCases); err != nil && !errors.Is(err, errStopped) {
+	r := newRunner(t, scorers, cases, opts)
+	if err := r.each(ctx, r.runCases); err != nil && !errors.Is(err, errStopped) {
 		return nil, err
 	}
-	report := summarize(scorers, r.results)
-	fields, err := r.fields(ctx, report.Stopped)
+	fields, err := r.fields(ctx)
 	if err != nil {
 		return nil, err
 	}
+	report := summarize(scorers, r.results)
+	if err := fault(ctx); err != nil {
+		r.notRun.Message = "not run: a model could not be asked"
+		report.Fault, report.Inconclusive, report.Stopped = err.Error(), true, false
+		return report, nil
+	}
 	report.Fields = fields
-	return report, nil
+	if r.Panel != nil {
+		err = r.each(ctx, r.critique)
+	}
+	return report, err
 }
 
 type runner struct {
 	Options
 	tool    *tool.Tool
 	scorers []Scorer
+	tiers   [][]int // of indexes into scorers
 	cases   []corpus.Case
 	results []Result
+	traces  [][]host.Event // by case, for the Panel
+	notRun  *host.Error
 
 	mu             sync.Mutex
 	done, timeouts int
 }
 
-func (r *runner) runCases(ctx context.Context, from, to int) error {
-	requests := make([]tool.Request, to-from)
-	for i, c := range r.cases[from:to] {
-		requests[i] = tool.Request{Args: c.Input, Options: *callOptions(c)}
-		requests[i].Options.Offline = r.Offline
+func newRunner(t *tool.Tool, scorers []Scorer, cases []corpus.Case, opts *Options) *runner {
+	r := &runner{
+		tool: t, scorers: scorers, tiers: tiersOf(scorers), cases: cases, results: make([]Result, len(cases)),
+		notRun: &host.Error{Code: CodeNotRun, Message: "not run: too many other cases timed out"},
 	}
-	outcomes, err := r.tool.Batch(ctx, requests)
-	for i := 0; i < len(outcomes) && err == nil; i++ {
-		err = r.scoreCase(ctx, from+i, outcomes[i], &host.CallOptions{DryRun: true, Seed: requests[i].Options.Seed})
+	if opts != nil {
+		r.Options = *opts
+	}
+	if r.Uncertain.Below == 0 {
+		r.Uncertain.Below = 1
+	}
+	if r.Panel != nil {
+		r.traces = make([][]host.Event, len(cases))
+	}
+	for i, c := range cases {
+		r.results[i] = Result{
+			ID: c.ID, Group: c.Group, Tags: c.Tags, Split: c.Split, Pinned: c.Pinned,
+			Input: c.Input, Expected: c.Expected, Error: r.notRun,
+		}
+	}
+	return r
+}
+
+// fault returns the first outage, or refusal by the budget, of the context's models.
+func fault(ctx context.Context) error {
+	run := model.RunOf(ctx)
+	if run == nil {
+		return nil
+	}
+	_, first := run.Faults()
+	return first
+}
+
+// each is inParallel over the cases. A fault ends it, with no error.
+func (r *runner) each(ctx context.Context, do func(ctx context.Context, from, to int) error) error {
+	err := inParallel(ctx, len(r.cases), r.Waits, func(ctx context.Context, from, to int) error {
+		if err := fault(ctx); err != nil {
+			return err
+		}
+		return do(ctx, from, to)
+	})
+	if fault(ctx) != nil {
+		return ctx.Err()
 	}
 	return err
 }
 
-func (r *runner) scoreCase(ctx context.Context, i int, outcome tool.Outcome, opts *host.CallOptions) error {
-	c := r.cases[i]
-	result := r.results[i]
-	result.record(outcome)
-	if outcome.Status == tool.OK {
-		for _, s := range r.scorers {
-			score, err := s.score(ctx, c, outcome, opts)
-			if err != nil {
-				return err
-			}
-			result.Scores = append(result.Scores, score)
-		}
-		result.Score = weightedMean(r.scorers, result.Scores)
-	}
-	r.results[i] = result
-	return r.finished(result)
+// job is one case on its way through the tool and the scorers.
+type job struct {
+	*corpus.Case
+	seed    uint64
+	outcome tool.Outcome
+	usage   *usage // nil for an output that was made elsewhere
+	memo
 }
 
-func (r *runner) finished(result Result) error {
+func (r *runner) runCases(ctx context.Context, from, to int) error {
+	jobs := make([]job, to-from)
+	for i := range jobs {
+		jobs[i] = job{Case: &r.cases[from+i], seed: seedOf(&r.cases[from+i])}
+		r.recall(ctx, &jobs[i])
+	}
+	err := r.callTool(ctx, jobs)
+	for i := 0; i < len(jobs) && err == nil; i++ {
+		err = r.finish(ctx, &jobs[i], from+i)
+	}
+	return err
+}
+
+// callTool gives an outcome to each job that the cache has given none.
+func (r *runner) callTool(ctx context.Context, jobs []job) error {
+	var requests []tool.Request
+	var waiting []*job
+	for i := range jobs {
+		switch j := &jobs[i]; {
+		case r.tool == nil:
+			j.outcome = tool.Outcome{Status: tool.OK, Value: j.Output}
+		case j.outcome.Status == "":
+			requests, waiting = append(requests, tool.Request{Args: j.Input, Options: r.callOptions(j.Case, j.seed)}), append(waiting, j)
+		}
+	}
+	if len(requests) == 0 {
+		return nil
+	}
+	outcomes, err := r.tool.Batch(ctx, requests)
+	for i, outcome := range outcomes {
+		waiting[i].outcome, waiting[i].worked = outcome, true
+	}
+	return err
+}
+
+// finish scores the job of case i, which has its outcome.
+func (r *runner) finish(ctx context.Context, j *job, i int) error {
+	result := r.results[i]
+	result.record(j.outcome)
+	if r.tool != nil {
+		j.usage = &usage{result.Fuel, result.Memory, result.Tokens, result.Latency, result.Cost}
+	}
+	if j.outcome.Status == tool.OK {
+		if err := r.judge(ctx, j, &result); err != nil {
+			return err
+		}
+	}
+	r.remember(ctx, j)
+	result.Cached = j.found && !j.worked
+	if r.results[i] = result; r.Panel != nil && !result.Passed {
+		r.traces[i] = j.outcome.Trace
+	}
+	return r.count(&result)
+}
+
+func (r *runner) count(result *Result) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.done++
@@ -119,11 +224,15 @@ func (r *runner) finished(result Result) error {
 	return nil
 }
 
-// callOptions seeds a call from the case's input alone, so that every version
-// meets the same clock and random numbers, and learns nothing from them.
-func callOptions(c corpus.Case) *host.CallOptions {
+func (o *Options) callOptions(c *corpus.Case, seed uint64) host.CallOptions {
+	return host.CallOptions{DryRun: true, Offline: o.Offline, Seed: seed, Replay: c.Recorded, ReplayOnly: o.ReplayOnly}
+}
+
+// seedOf seeds a call from the case's input alone, so that every version meets
+// the same clock and random numbers, and learns nothing from them.
+func seedOf(c *corpus.Case) uint64 {
 	sum := digest(c.Input)
-	return &host.CallOptions{DryRun: true, Seed: binary.BigEndian.Uint64(sum[:]) | 1}
+	return binary.BigEndian.Uint64(sum[:]) | 1
 }
 
 // digest is the same for every spelling of a JSON value.

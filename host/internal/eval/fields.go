@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/airlock/airlock/host/internal/tool"
+	"github.com/airlock/airlock/host/internal/jsonx"
 )
 
 // Field is how well one output field was produced, summed from the scorers'
@@ -48,10 +48,11 @@ func fieldMetric(name string) (kind, path string, ok bool) {
 
 type fieldTable map[string]Field
 
-// add sums the metrics of the given kinds, and reports whether there were any.
-func (t fieldTable) add(metrics map[string]float64, kinds ...string) (found bool) {
+// add sums a scorer's metrics of the given kinds, and reports whether there were any.
+func (t fieldTable) add(s *Scorer, metrics map[string]float64, kinds ...string) (found bool) {
 	for name, n := range metrics {
 		if kind, path, ok := fieldMetric(name); ok && slices.Contains(kinds, kind) {
+			path = within(s.Path, path)
 			field := t[path]
 			field.add(kind, n)
 			t[path], found = field, true
@@ -60,17 +61,33 @@ func (t fieldTable) add(metrics map[string]float64, kinds ...string) (found bool
 	return found
 }
 
-// fields sums the field counts of a finished run. A stopped run has none, since
-// they would cover only the cases that happened to come first.
-func (r *runner) fields(ctx context.Context, stopped bool) (fieldTable, error) {
-	if stopped {
+// within names a field of the part at outer as a field of the whole output.
+func within(outer jsonx.Path, field string) string {
+	switch {
+	case len(outer) == 0:
+		return field
+	case field == "$":
+		return outer.String()
+	case strings.HasPrefix(field, "["):
+		return outer.String() + field
+	}
+	return outer.String() + "." + field
+}
+
+// fields sums the field counts of a finished run. One that was cut short has
+// none, since they would cover only the cases that happened to come first.
+func (r *runner) fields(ctx context.Context) (fieldTable, error) {
+	if r.done < len(r.cases) {
 		return nil, nil
 	}
 	table := fieldTable{}
-	for i, s := range r.scorers {
-		counts := false
-		for _, result := range r.results {
-			if result.Error == nil && table.add(result.Scores[i].Metrics, "tp", "fp", "fn") {
+	for i := range r.scorers {
+		s, counts := &r.scorers[i], false
+		if s.Negate || s.Step != "" { // its counts are not about what the output should be
+			continue
+		}
+		for c := range r.results {
+			if result := &r.results[c]; result.Error == nil && table.add(s, result.Scores[i].Metrics, "tp", "fp", "fn") {
 				counts = true
 			}
 		}
@@ -83,21 +100,24 @@ func (r *runner) fields(ctx context.Context, stopped bool) (fieldTable, error) {
 	return table, nil
 }
 
-// addMissed keeps a tool from raising its recall by failing. For each failed
-// case it asks the scorer what an empty output misses, and takes nothing else
-// from the answer.
-func (r *runner) addMissed(ctx context.Context, table fieldTable, s Scorer) error {
-	missed := make([]Score, len(r.cases))
-	err := inParallel(ctx, len(r.cases), func(ctx context.Context, from, to int) (err error) {
-		for i := from; i < to && err == nil; i++ {
-			if r.results[i].Error != nil {
-				missed[i], err = s.score(ctx, r.cases[i], tool.Outcome{Value: json.RawMessage("{}")}, callOptions(r.cases[i]))
+// addMissed keeps a tool from raising its recall by failing. For each case that
+// left the scorer nothing to judge, it asks what an empty output misses, and takes
+// nothing else from the answer.
+func (r *runner) addMissed(ctx context.Context, table fieldTable, s *Scorer) error {
+	return r.each(ctx, func(ctx context.Context, from, to int) error {
+		for i := from; i < to; i++ {
+			if _, there := s.Path.Get(r.results[i].Output); there && r.results[i].Error == nil {
+				continue
 			}
+			c := &r.cases[i]
+			missed, err := s.ask(ctx, &job{Case: c, seed: seedOf(c)}, json.RawMessage("{}"), s.label(c.Expected))
+			if err != nil {
+				return err
+			}
+			r.mu.Lock()
+			table.add(s, missed.Metrics, "fn")
+			r.mu.Unlock()
 		}
-		return err
+		return nil
 	})
-	for _, score := range missed {
-		table.add(score.Metrics, "fn")
-	}
-	return err
 }

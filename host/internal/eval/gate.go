@@ -21,7 +21,7 @@ func Compare(live, candidate *Report) (gate.Comparison, error) {
 }
 
 func (r *Report) gateRun() gate.Run {
-	run := gate.Run{Inconclusive: r.Inconclusive, Stopped: r.Stopped, Cases: make([]gate.Case, len(r.Results))}
+	run := gate.Run{Inconclusive: r.Inconclusive, Fault: r.Fault, Stopped: r.Stopped, Cases: make([]gate.Case, len(r.Results))}
 	for i, result := range r.Results {
 		run.Cases[i] = result.gateCase()
 	}

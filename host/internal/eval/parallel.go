@@ -17,12 +17,19 @@ const (
 	batchTime = 50 * time.Millisecond
 )
 
+// waitingCalls is how many calls are in flight when they mostly wait.
+const waitingCalls = 8
+
 // inParallel calls do on batches that cover 0..n-1, about in order, until one
-// fails or ctx ends.
-func inParallel(ctx context.Context, n int, do func(ctx context.Context, from, to int) error) error {
+// fails or ctx ends. Calls that wait gain nothing from a batch, and get none.
+func inParallel(ctx context.Context, n int, waits bool, do func(ctx context.Context, from, to int) error) error {
+	workers, largest := runtime.GOMAXPROCS(0), maxBatch
+	if waits {
+		workers, largest = max(workers, waitingCalls), 1
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	var next atomic.Int64
-	for range runtime.GOMAXPROCS(0) {
+	for range workers {
 		group.Go(func() error {
 			for size := 1; ctx.Err() == nil; {
 				from, start := int(next.Add(int64(size)))-size, time.Now()
@@ -32,7 +39,7 @@ func inParallel(ctx context.Context, n int, do func(ctx context.Context, from, t
 				if err := do(ctx, from, min(from+size, n)); err != nil {
 					return err
 				}
-				if size = min(2*size, maxBatch); time.Since(start) > batchTime {
+				if size = min(2*size, largest); time.Since(start) > batchTime {
 					size = 1
 				}
 			}

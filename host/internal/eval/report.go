@@ -1,13 +1,10 @@
 package eval
 
 import (
-	"encoding/json"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/airlock/airlock/host"
-	"github.com/airlock/airlock/host/internal/corpus"
 	"github.com/airlock/airlock/host/internal/tool"
 )
 
@@ -46,12 +43,6 @@ type Report struct {
 	Results []Result `json:"results"` // in the order of the cases
 }
 
-// Interval holds the true mean with 95% confidence.
-type Interval struct {
-	Low  float64 `json:"low"`
-	High float64 `json:"high"`
-}
-
 // ScorerMean is one scorer's mean over the Cases that it did not skip. Those
 // with no valid result count as 0.
 type ScorerMean struct {
@@ -79,115 +70,78 @@ type Spread struct {
 	Max  float64 `json:"max"`
 }
 
-// Result is the outcome of one case. Its text comes from plugins, so escape it
-// before showing it.
-type Result struct {
-	ID     string       `json:"id"`
-	Score  float64      `json:"score"`
-	Group  string       `json:"group,omitempty"`
-	Tags   []string     `json:"tags,omitempty"`
-	Split  corpus.Split `json:"split,omitempty"`
-	Pinned bool         `json:"pinned,omitempty"`
-	// Passed means that every veto, and every scorer with a weight, passed it.
-	Passed bool   `json:"passed"`
-	Vetoed string `json:"vetoed,omitempty"` // the scorer that made its score 0
-
-	Input    json.RawMessage `json:"input,omitempty"`
-	Expected json.RawMessage `json:"expected,omitempty"`
-
-	// A case has an Output, and Scores in the order of the scorers, or else an
-	// Error. Its code is the host's, invalid_arguments, invalid_result or not_run.
-	Output json.RawMessage `json:"output,omitempty"`
-	Scores []Score         `json:"scores,omitempty"`
-	Error  *host.Error     `json:"error,omitempty"`
-
-	Fuel    int64        `json:"fuel"`
-	Latency float64      `json:"latency_ms"`
-	Memory  int64        `json:"memory"`
-	Tokens  int64        `json:"tokens,omitempty"`
-	Cost    float64      `json:"cost,omitempty"`
-	Denials []host.Event `json:"denials,omitempty"`
-
-	Cached        bool `json:"cached,omitempty"`         // nothing had to be run
-	LowConfidence bool `json:"low_confidence,omitempty"` // of some critic
-}
-
-func (r *Result) record(outcome tool.Outcome) {
-	r.Output, r.Error, r.Fuel = outcome.Value, outcome.Error, outcome.Fuel
-	r.Latency = float64(outcome.Elapsed) / float64(time.Millisecond)
-	for _, event := range outcome.Trace {
-		if event.Denied {
-			r.Denials = append(r.Denials, event)
-		}
-	}
-}
-
-func is(err *host.Error, code host.Code) bool { return err != nil && err.Code == code }
-
-func (r *Result) timedOut() bool {
-	return is(r.Error, host.CodeTimeout) ||
-		slices.ContainsFunc(r.Scores, func(s Score) bool { return is(s.Error, host.CodeTimeout) })
-}
-
 func summarize(scorers []Scorer, results []Result) *Report {
-	r := &Report{Cases: len(results), Results: results, Tags: tagMeans(results)}
-	var fuel, latency []float64
-	for _, result := range results {
-		r.Score += result.Score
-		if result.Error != nil {
-			r.Errors++
-		}
-		if result.timedOut() {
-			r.Timeouts++
-		}
-		switch {
-		case is(result.Error, CodeNotRun):
-			r.NotRun++
-		case !is(result.Error, host.Code(tool.InvalidArguments)):
-			fuel, latency = append(fuel, float64(result.Fuel)), append(latency, result.Latency)
-		}
+	r := &Report{Cases: len(results), Results: results}
+	for i := range results {
+		result := &results[i]
+		r.Errors += count(result.Error != nil)
+		r.NotRun += count(is(result.Error, CodeNotRun))
+		r.Timeouts += count(result.timedOut())
+		r.Passed += count(result.Passed)
+		r.Cached += count(result.Cached)
+		r.Tokens, r.Cost = r.Tokens+result.Tokens, r.Cost+result.Cost
+		r.Inconclusive = r.Inconclusive || result.unscored()
 	}
-	r.Score, r.Stopped = ratio(r.Score, float64(r.Cases)), r.NotRun > 0
-	r.Fuel, r.Latency = spreadOf(fuel), spreadOf(latency)
-	for i, s := range scorers {
-		mean := scorerMean(s, i, results)
-		r.Scorers = append(r.Scorers, mean)
-		r.Inconclusive = r.Inconclusive || mean.Errors > 0
-	}
+	r.Stopped = r.NotRun > 0
+	r.Fuel = spreadOf(results, func(r *Result) float64 { return float64(r.Fuel) })
+	r.Memory = spreadOf(results, func(r *Result) float64 { return float64(r.Memory) })
+	r.Latency = spreadOf(results, func(r *Result) float64 { return r.Latency })
+	r.takeMeans(scorers)
 	return r
 }
 
-func scorerMean(s Scorer, index int, results []Result) ScorerMean {
-	mean := ScorerMean{Name: s.Name, Weight: s.Weight}
-	for _, result := range results {
-		if result.Error != nil {
-			continue
-		}
-		mean.Score += result.Scores[index].Score
-		if result.Scores[index].Error != nil {
-			mean.Errors++
-		}
+func count(yes bool) int {
+	if yes {
+		return 1
 	}
-	mean.Score = ratio(mean.Score, float64(len(results)))
-	return mean
+	return 0
 }
 
-func tagMeans(results []Result) map[string]Tag {
-	tags := map[string]Tag{}
-	for _, result := range results {
-		for i, name := range result.Tags {
-			if !slices.Contains(result.Tags[:i], name) {
-				tags[name] = Tag{Cases: tags[name].Cases + 1, Score: tags[name].Score + result.Score}
+// takeMeans works out the score, whole, by scorer and by tag.
+func (r *Report) takeMeans(scorers []Scorer) {
+	var whole sample
+	byScorer, byTag := make([]sample, len(scorers)), map[string]*sample{}
+	r.Scorers, r.Tags = make([]ScorerMean, len(scorers)), map[string]Tag{}
+	byGroup(r.Results, func(group, i int) {
+		result := &r.Results[i]
+		whole.add(group, result.Score)
+		for s := range scorers {
+			var score Score // of a case with no valid result
+			if result.Error == nil {
+				score = result.Scores[s]
+			}
+			if r.Scorers[s].Errors += count(score.Error != nil); !score.Skipped {
+				byScorer[s].add(group, score.Score)
 			}
 		}
+		for t, name := range result.Tags {
+			if byTag[name] == nil {
+				byTag[name] = &sample{}
+			}
+			if !slices.Contains(result.Tags[:t], name) {
+				byTag[name].add(group, result.Score)
+			}
+		}
+	})
+	r.Score, r.Interval = whole.mean(), whole.interval()
+	for i, s := range byScorer {
+		m := &r.Scorers[i]
+		m.Name, m.Weight, m.Score, m.Interval = scorers[i].Name, scorers[i].Weight, s.mean(), s.interval()
+		m.Cases, m.Skipped = int(s.n), r.Cases-int(s.n)
 	}
-	for name, sum := range tags {
-		tags[name] = Tag{Cases: sum.Cases, Score: sum.Score / float64(sum.Cases)}
+	for name, s := range byTag {
+		r.Tags[name] = Tag{Cases: int(s.n), Score: s.mean(), Interval: s.interval()}
 	}
-	return tags
 }
 
-func spreadOf(values []float64) Spread {
+// spreadOf sums up one cost of the calls that were made.
+func spreadOf(results []Result, cost func(*Result) float64) Spread {
+	values := make([]float64, 0, len(results))
+	for i := range results {
+		if r := &results[i]; !is(r.Error, CodeNotRun) && !is(r.Error, host.Code(tool.InvalidArguments)) {
+			values = append(values, cost(r))
+		}
+	}
 	if len(values) == 0 {
 		return Spread{}
 	}

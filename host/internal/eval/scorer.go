@@ -8,23 +8,45 @@ import (
 	"math"
 
 	"github.com/airlock/airlock/host"
-	"github.com/airlock/airlock/host/internal/corpus"
-	"github.com/airlock/airlock/host/internal/tool"
+	"github.com/airlock/airlock/host/internal/jsonx"
 )
 
-// Scorer is a loaded plugin that judges results.
+// Scorer is a loaded plugin that judges results, and how its word counts.
 type Scorer struct {
 	Name   string
 	Plugin *host.Plugin
 	Export string
-	Weight float64         // a scorer of weight 0 is reported, and does not count
 	Config json.RawMessage // empty is {}
+	// Asserts makes it run each case's own assertions. Plugin is then the
+	// built-ins, and Export and Config are not used.
+	Asserts bool
+
+	// Step names a step of the trace to judge in place of the output, and Path a
+	// part of either.
+	Step string
+	Path jsonx.Path
+
+	Weight float64 // a scorer of weight 0 is reported, and does not count
+	Negate bool    // it counts as 1 - score
+	Veto   bool    // a case that it does not pass scores 0
+	Tier   int     // lower ones go first
+
+	// Live makes its calls no dry runs.
+	Live bool
+	// Volatile means that it reads the latency or the outside world. Then neither
+	// its answers nor the tool's results come from the cache.
+	Volatile bool
+	// IgnoresUsage spares it the usage, so that its answers hold at any latency.
+	IgnoresUsage bool
+	// Key stands for all that decides its answers, other than its export and its
+	// request. If it is empty, they are not cached.
+	Key string
 }
 
 // CodeInvalidScore is the error of a scorer whose answer is not a score.
 const CodeInvalidScore host.Code = "invalid_score"
 
-// Score is what one scorer said of one result.
+// Score is what one scorer said of one result, after any negation.
 type Score struct {
 	Scorer  string             `json:"scorer"`
 	Score   float64            `json:"score"`
@@ -32,8 +54,17 @@ type Score struct {
 	Reason  string             `json:"reason,omitempty"`
 	Metrics map[string]float64 `json:"metrics,omitempty"`
 	Error   *host.Error        `json:"error,omitempty"` // makes the run inconclusive
-	// Skipped means that the scorer was not asked, and Reason says why.
+	// Skipped means that the scorer was not asked, and Reason says why. If that
+	// was for its tier, Score is what it counted as.
 	Skipped bool `json:"skipped,omitempty"`
+}
+
+// Passed is what the scorer said, and if it did not say, whether the score is 1.
+func (s Score) Passed() bool {
+	if s.Pass != nil {
+		return *s.Pass
+	}
+	return s.Score == 1
 }
 
 func checkScorers(scorers []Scorer) error {
@@ -49,52 +80,92 @@ func checkScorers(scorers []Scorer) error {
 	return nil
 }
 
-// request is what a scorer receives.
-type request struct {
-	Input    json.RawMessage `json:"input"`
-	Output   json.RawMessage `json:"output"`
-	Expected json.RawMessage `json:"expected,omitempty"`
-	Config   json.RawMessage `json:"config"`
-	Trace    []host.Event    `json:"trace"`
+// score judges a job that has a valid result. A scorer's own failure is in the Score.
+func (s *Scorer) score(ctx context.Context, j *job) (score Score, err error) {
+	output, absence := s.pick(j)
+	if output == nil {
+		return Score{Reason: absence}, nil
+	}
+	label := s.label(j.Expected)
+	if s.Asserts {
+		score, err = s.scoreAsserts(ctx, j, output)
+	} else {
+		score, err = s.ask(ctx, j, output, label)
+	}
+	if s.Negate {
+		score = negated(score, output, label)
+	}
+	return score, err
 }
 
-// score puts a scorer's own failure in the Score.
-func (s Scorer) score(ctx context.Context, c corpus.Case, outcome tool.Outcome, opts *host.CallOptions) (Score, error) {
-	req := request{Input: c.Input, Output: outcome.Value, Expected: c.Expected, Config: s.Config, Trace: outcome.Trace}
-	if len(req.Config) == 0 {
-		req.Config = json.RawMessage("{}")
-	}
-	if req.Trace == nil {
-		req.Trace = []host.Event{}
-	}
-	input, err := json.Marshal(req)
+// ask returns the plugin's own answer.
+func (s *Scorer) ask(ctx context.Context, j *job, output, label json.RawMessage) (Score, error) {
+	request, err := s.request(j, output, label)
 	if err != nil {
-		return Score{}, fmt.Errorf("case %q, scorer %q: %w", c.ID, s.Name, err)
+		return Score{}, fmt.Errorf("case %q, scorer %q: %w", j.ID, s.Name, err)
 	}
-	result, err := s.Plugin.Call(ctx, s.Export, input, opts)
+	key := j.answerKey(s, request)
+	if score, ok := j.recallAnswer(key); ok {
+		return score, nil
+	}
+	opts := &host.CallOptions{}
+	if !s.Live {
+		opts.DryRun, opts.Seed = true, j.seed
+	}
+	j.worked = true
+	result, err := s.Plugin.Call(ctx, s.Export, request, opts)
 	if failure, ok := errors.AsType[*host.Error](err); ok {
-		return Score{Scorer: s.Name, Error: failure}, nil
-	}
-	if err != nil {
+		return Score{Error: failure}, nil
+	} else if err != nil {
 		return Score{}, err
 	}
-	score, err := parseAnswer(result.Output)
+	score, err := ParseAnswer(result.Output)
 	if err != nil {
-		score = Score{Error: &host.Error{Code: CodeInvalidScore, Message: err.Error()}}
+		return Score{Error: &host.Error{Code: CodeInvalidScore, Message: err.Error()}}, nil
 	}
-	score.Scorer = s.Name
+	if repeats(result.Trace, opts) {
+		j.keepAnswer(key, score)
+	}
 	return score, nil
 }
 
-// weightedMean is 0 if any scorer failed.
-func weightedMean(scorers []Scorer, scores []Score) float64 {
-	sum, total := 0.0, 0.0
-	for i, s := range scorers {
-		if scores[i].Error != nil {
-			return 0
-		}
-		sum += s.Weight * scores[i].Score
-		total += s.Weight
+// usage is what the tool's call took.
+type usage struct {
+	Fuel    int64   `json:"fuel"`
+	Memory  int64   `json:"memory"`
+	Tokens  int64   `json:"tokens"`
+	Latency float64 `json:"latency_ms"`
+	Cost    float64 `json:"cost"`
+}
+
+// request is what a scorer receives. Its raw values have all been checked, so
+// they are joined as they are: encoding/json would check each again.
+func (s *Scorer) request(j *job, output, label json.RawMessage) (request []byte, err error) {
+	config, trace, used := []byte("{}"), []byte("[]"), []byte(nil)
+	if len(s.Config) > 0 {
+		config = s.Config
 	}
-	return min(sum/total, 1)
+	if len(j.outcome.Trace) > 0 {
+		if trace, err = json.Marshal(j.outcome.Trace); err != nil {
+			return nil, err
+		}
+	}
+	if j.usage != nil && !s.IgnoresUsage {
+		if used, err = json.Marshal(j.usage); err != nil {
+			return nil, err
+		}
+	}
+	request = make([]byte, 0, 64+len(j.Input)+len(output)+len(label)+len(config)+len(trace)+len(used))
+	add := func(key string, value []byte) {
+		if len(value) > 0 {
+			request = append(append(request, key...), value...)
+		}
+	}
+	add(`{"input":`, j.Input)
+	add(`,"output":`, output)
+	add(`,"expected":`, label)
+	add(`,"config":`, config)
+	add(`,"trace":`, trace)
+	add(`,"usage":`, used)
+	return append(request, '}'), nil
 }

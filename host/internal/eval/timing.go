@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/corpus"
 	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/tool"
@@ -19,13 +20,18 @@ const (
 // turns, one call at a time, so that a busy machine slows both alike, and each
 // case counts by its median call, timed where it runs so that a candidate's worker
 // is not held against it. Cases that the live version fails are left
-// out, and the first that only the candidate fails ends the comparison.
-func Time(ctx context.Context, live, candidate *tool.Tool, cases []corpus.Case) (gate.Timing, error) {
+// out, and the first that only the candidate fails ends the comparison, as does
+// a model's fault. Every call is really made: of the options, only those count
+// that say what a tool may reach.
+func Time(ctx context.Context, live, candidate *tool.Tool, cases []corpus.Case, opts Options) (gate.Timing, error) {
 	var timing gate.Timing
 	n := min(len(cases), timedCases)
 	for i := 0; i < n && timing.Failures == 0; i++ {
-		medians, failed, err := timeCase(ctx, [2]*tool.Tool{live, candidate}, cases[i*len(cases)/n], i)
+		c := &cases[i*len(cases)/n]
+		medians, failed, err := timeCase(ctx, [2]*tool.Tool{live, candidate}, c.Input, opts.callOptions(c, seedOf(c)), i)
 		switch {
+		case fault(ctx) != nil:
+			return gate.Timing{Fault: fault(ctx).Error()}, ctx.Err()
 		case err != nil:
 			return gate.Timing{}, err
 		case failed == nil:
@@ -41,14 +47,13 @@ func Time(ctx context.Context, live, candidate *tool.Tool, cases []corpus.Case) 
 
 // timeCase gives the median time of each tool, or the first of them that fails.
 // Which one goes first changes with every round, starting from turn.
-func timeCase(ctx context.Context, tools [2]*tool.Tool, c corpus.Case, turn int) (medians [2]time.Duration, failed *tool.Tool, err error) {
-	opts := callOptions(c)
+func timeCase(ctx context.Context, tools [2]*tool.Tool, input []byte, opts host.CallOptions, turn int) (medians [2]time.Duration, failed *tool.Tool, err error) {
 	var times [2][timedCalls]time.Duration
 	for round := range timedCalls {
 		var ok [2]bool
 		for step := range 2 {
 			who := (turn + round + step) % 2
-			outcome, err := tools[who].Call(ctx, c.Input, opts)
+			outcome, err := tools[who].Call(ctx, input, &opts)
 			if err != nil {
 				return medians, nil, err
 			}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,9 @@ import (
 const noise = 1e-9
 
 func above(a, b float64) bool { return a-b > noise }
+
+// Differ reports whether two scores are further apart than rounding can explain.
+func Differ(a, b float64) bool { return above(a, b) || above(b, a) }
 
 // Case is how one version did on one case.
 type Case struct {
@@ -27,8 +31,9 @@ type Case struct {
 // Run is how one version did on one split.
 type Run struct {
 	Cases        []Case
-	Inconclusive bool // a scorer failed
-	Stopped      bool // it was cut short after too many timeouts
+	Inconclusive bool   // a scorer failed, or there is a Fault
+	Fault        string // why a model could not be asked
+	Stopped      bool   // it was cut short after too many timeouts
 }
 
 // Means are the mean scores of both versions on the same cases.
@@ -74,6 +79,8 @@ type Comparison struct {
 	// Inconclusive means that the scores cannot be trusted: a scorer failed,
 	// or the live version's run was cut short, which would flatter the candidate.
 	Inconclusive bool `json:"inconclusive,omitempty"`
+	// Fault is the outage or spent budget that made it so, if one did.
+	Fault string `json:"fault,omitempty"`
 	// Stopped means that the candidate's run was cut short.
 	Stopped bool `json:"stopped,omitempty"`
 }
@@ -88,6 +95,7 @@ func Compare(live, candidate Run) (Comparison, error) {
 		Tags:         map[string]Means{},
 		NewDenials:   newDenials(live.Cases, candidate.Cases),
 		Inconclusive: live.Inconclusive || live.Stopped || candidate.Inconclusive,
+		Fault:        cmp.Or(live.Fault, candidate.Fault),
 		Stopped:      candidate.Stopped,
 	}
 	var gains []float64 // by group

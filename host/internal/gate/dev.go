@@ -31,7 +31,7 @@ func JudgeDev(d Dev) Verdict {
 	}
 	switch {
 	case c.Inconclusive:
-		return unproven(inconclusive())
+		return unproven(inconclusive(c.Fault))
 	case d.Equivalent:
 		return Verdict{Event: EventPass, Route: RouteEquivalent, Reasons: []Reason{noWorse(c)}}
 	case c.Cases == 0:
@@ -120,7 +120,10 @@ func noWorse(c Comparison) Reason {
 		count(c.Cases, "dev case"), c.Candidate, c.Live, c.Changed)
 }
 
-func inconclusive() Reason {
+func inconclusive(fault string) Reason {
+	if fault != "" {
+		return reason(CodeInconclusive, "the run is inconclusive, because a model could not be asked (%s): mend that, and propose it again", fault)
+	}
 	return reason(CodeInconclusive, "the run is inconclusive, because some cases could not be scored: airlock eval shows why")
 }
 
@@ -135,6 +138,8 @@ type Timing struct {
 	Candidate time.Duration `json:"candidate_ns"`
 	// Failures counts the cases that the candidate failed and the live version did not.
 	Failures int `json:"failures,omitempty"`
+	// Fault is the outage or spent budget that ended the timing, if one did.
+	Fault string `json:"fault,omitempty"`
 }
 
 // JudgeTiming ends the Faster route. Fuel alone would not do: a plugin can
@@ -142,6 +147,8 @@ type Timing struct {
 func JudgeTiming(t Timing) Verdict {
 	live, candidate := t.Live.Round(time.Microsecond), t.Candidate.Round(time.Microsecond)
 	switch {
+	case t.Fault != "":
+		return unproven(inconclusive(t.Fault))
 	case t.Failures > 0:
 		return unproven(reason(CodeNotFaster, "it failed on %s while being timed", count(t.Failures, "case")))
 	case t.Cases == 0 || t.Candidate >= t.Live:

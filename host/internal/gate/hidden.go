@@ -30,7 +30,7 @@ func JudgeHidden(c Comparison, threshold float64, ledger Ledger) (Verdict, Attem
 func shortfalls(c Comparison, threshold float64, ledger Ledger) []Reason {
 	switch {
 	case c.Inconclusive:
-		return []Reason{inconclusive()}
+		return []Reason{inconclusive(c.Fault)}
 	case c.Stopped:
 		return []Reason{stopped()}
 	}

@@ -137,7 +137,7 @@ func (t *trial) onDev(ctx context.Context) (gate.Verdict, error) {
 
 func (t *trial) onTiming(ctx context.Context) (gate.Verdict, error) {
 	t.progress("timing", 0, 0)
-	timing, err := eval.Time(ctx, t.liveTool.Tool, t.candidateTool.Tool, t.g.corpus.Only(corpus.Dev))
+	timing, err := eval.Time(ctx, t.liveTool.Tool, t.candidateTool.Tool, t.g.corpus.Only(corpus.Dev), eval.Options{})
 	t.evidence.Timing = &timing
 	return gate.JudgeTiming(timing), err
 }
