@@ -1,10 +1,6 @@
 package sdk
 
-import (
-	"bytes"
-	"encoding/json"
-	"fmt"
-)
+import "encoding/json"
 
 // A Case is one call of a tool, as a scorer or critic sees it. O is the type
 // of the tool's output and C that of the plugin's config. Use json.RawMessage
@@ -46,71 +42,4 @@ type Event struct {
 	// Tokens and Cost are what a model or tool took.
 	Tokens int64   `json:"tokens,omitempty"`
 	Cost   float64 `json:"cost,omitempty"`
-}
-
-// wireCase keeps apart the parts of a case that different people answer for.
-type wireCase struct {
-	Input    json.RawMessage `json:"input"`
-	Output   json.RawMessage `json:"output"`
-	Expected json.RawMessage `json:"expected"`
-	Config   json.RawMessage `json:"config"`
-	Trace    []Event         `json:"trace"`
-	Schema   json.RawMessage `json:"schema"`
-	Usage    *Usage          `json:"usage"`
-}
-
-// judge returns the Handler of a scorer or critic. An output that is no O is
-// the tool's fault, and gets the verdict unreadable. A bad label or config is
-// the operator's, and is an error whatever the output.
-func judge[O, C, V any](f func(Case[O, C]) (V, error), unreadable func(reason string) V) Handler {
-	warm[wireCase]()
-	warm[O]()
-	warm[C]()
-	warm[V]()
-	settle()
-	return func(input []byte) ([]byte, error) {
-		c, output, err := decodeCase[O, C](input)
-		if err != nil {
-			return nil, err
-		}
-		var verdict V
-		if err := decodePart(output, &c.Output); err != nil {
-			verdict = unreadable("the output has the wrong shape: " + err.Error())
-		} else if verdict, err = f(c); err != nil {
-			return nil, err
-		}
-		return encode(&verdict)
-	}
-}
-
-// decodeCase decodes all of a case but its output.
-func decodeCase[O, C any](input []byte) (c Case[O, C], output []byte, err error) {
-	var w wireCase
-	if err := json.Unmarshal(input, &w); err != nil {
-		return c, nil, fmt.Errorf("decode case: %w", err)
-	}
-	c = Case[O, C]{Input: w.Input, HasExpected: w.Expected != nil, Trace: w.Trace, Schema: w.Schema, Usage: w.Usage}
-	if c.HasExpected {
-		if err := decodePart(w.Expected, &c.Expected); err != nil {
-			return c, nil, fmt.Errorf("decode expected: %w", err)
-		}
-	}
-	if w.Config != nil {
-		dec := json.NewDecoder(bytes.NewReader(w.Config))
-		dec.DisallowUnknownFields()
-		if err := dec.Decode(&c.Config); err != nil {
-			return c, nil, fmt.Errorf("decode config: %w", err)
-		}
-	}
-	return c, w.Output, nil
-}
-
-// decodePart is json.Unmarshal for a part of a case, which is known to be
-// valid and so need not be read again just to be kept raw.
-func decodePart(part []byte, into any) error {
-	if raw, ok := into.(*json.RawMessage); ok && part != nil {
-		*raw = part
-		return nil
-	}
-	return json.Unmarshal(part, into)
 }

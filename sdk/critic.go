@@ -23,7 +23,9 @@ func Critic[O, C any](f func(Case[O, C]) (Critique, error)) { critique.register(
 
 // NewCritic returns the [Handler] that [Critic] would serve.
 func NewCritic[O, C any](f func(Case[O, C]) (Critique, error)) Handler {
-	return judge(f, func(reason string) Critique {
+	return judge(f, encodeCritique, func(reason string) Critique {
 		return Critique{Wrong: []Wrong{{Reason: reason}}, Confidence: 1}
 	})
 }
+
+func encodeCritique(c Critique) ([]byte, error) { return encode(&c) }

@@ -20,7 +20,7 @@ func Scorer[O, C any](f func(Case[O, C]) (Score, error)) { score.register(NewSco
 
 // NewScorer returns the [Handler] that [Scorer] would serve.
 func NewScorer[O, C any](f func(Case[O, C]) (Score, error)) Handler {
-	return judge(f, func(reason string) Score {
+	return judge(f, encodeScore, func(reason string) Score {
 		return Score{Pass: new(false), Reason: reason}
 	})
 }
