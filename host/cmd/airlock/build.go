@@ -9,11 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/airlock/airlock/host"
-	"github.com/airlock/airlock/host/internal/build"
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/project"
-	"github.com/airlock/airlock/host/internal/source"
 	"github.com/airlock/airlock/host/internal/term"
 	"github.com/airlock/airlock/host/internal/textfile"
 )
@@ -26,11 +23,13 @@ type buildResult struct {
 
 func (a *app) buildCommand() *cobra.Command {
 	var output string
+	var http []string
 	cmd := &cobra.Command{
 		Use:   "build PATH -o FILE",
 		Short: "Build source into a module",
 		Long: `PATH is a .go, .js or .ts file, or a folder. It needs no project. The module
-runs without a toolchain. One built from Go also runs on other Extism hosts.`,
+runs without a toolchain. One built from Go also runs on other Extism hosts.
+Of an Extism manifest or a package, it writes the module alone.`,
 		Example: "  airlock build tools/slug -o slug.wasm",
 		Args:    takes("PATH"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -39,7 +38,7 @@ runs without a toolchain. One built from Go also runs on other Extism hosts.`,
 			}
 			result, err := work(cmd.Context(), a, func(progress *term.Progress) (buildResult, error) {
 				progress.Update("building", 0, 0)
-				return buildTo(cmd.Context(), a.find(args[0]), a.inDir(output))
+				return a.buildTo(cmd.Context(), args[0], a.inDir(output), http)
 			})
 			if fault := pluginFault(err); fault != nil {
 				a.fail(fault.Code, fault.Message)
@@ -51,45 +50,22 @@ runs without a toolchain. One built from Go also runs on other Extism hosts.`,
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write the module to `FILE`")
+	allowFetch(cmd, &http)
 	return cmd
 }
 
-func buildTo(ctx context.Context, path, output string) (buildResult, error) {
+func (a *app) buildTo(ctx context.Context, arg, output string, http []string) (buildResult, error) {
 	h, builder, err := project.Runtime(config.Sandbox{}, nil)
 	if err != nil {
 		return buildResult{}, err
 	}
 	defer h.Close()
-	module, err := moduleOf(ctx, builder, path)
+	plugin, err := a.openPlugin(ctx, builder, arg, config.Sandbox{}, http)
 	if err != nil {
 		return buildResult{}, err
 	}
-	if err := os.WriteFile(output, module, 0o666); err != nil {
+	if err := os.WriteFile(output, plugin.Module, 0o666); err != nil {
 		return buildResult{}, textfile.Unreadable(output, err)
 	}
-	return buildResult{Path: output, Size: len(module), SHA256: fmt.Sprintf("%x", sha256.Sum256(module))}, nil
-}
-
-// moduleOf builds the user's own source, so path may be a link, and a go.mod
-// beside it may declare dependencies.
-func moduleOf(ctx context.Context, builder build.Builder, path string) ([]byte, error) {
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return nil, textfile.Unreadable(path, err)
-	}
-	if info, err := os.Stat(target); err == nil && filepath.Ext(target) == ".wasm" && info.Size() > host.MaxModule {
-		return nil, &host.Error{Code: host.CodeInvalidModule, Message: fmt.Sprintf("%s is over the limit of %d MiB for a module", path, host.MaxModule>>20)}
-	}
-	files, err := source.Read(target)
-	if err != nil {
-		return nil, err
-	}
-	if module, ok := files.Wasm(); ok {
-		return module, nil
-	}
-	deps, err := build.ReadDeps(target)
-	if err != nil {
-		return nil, err
-	}
-	return builder.Module(ctx, files, deps)
+	return buildResult{Path: output, Size: len(plugin.Module), SHA256: fmt.Sprintf("%x", sha256.Sum256(plugin.Module))}, nil
 }

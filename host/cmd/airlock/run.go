@@ -1,17 +1,17 @@
 package main
 
 import (
-	"context"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"github.com/airlock/airlock/host"
-	"github.com/airlock/airlock/host/internal/project"
+	"github.com/airlock/airlock/host/internal/foreign"
 	"github.com/airlock/airlock/host/internal/term"
 )
 
@@ -23,30 +23,41 @@ type runResult struct {
 	Memory  int64         `json:"memory"`
 	Elapsed time.Duration `json:"elapsed_ns"`
 	Trace   []host.Event  `json:"trace"`
+	// Content is all of a hyper-mcp plugin's result.
+	Content []mcp.Content `json:"content,omitempty"`
+	// Requests are what a manifest or package asks for and is not granted.
+	Requests []foreign.Request `json:"requests,omitempty"`
 }
 
 func (a *app) runCommand() *cobra.Command {
 	var flags runFlags
 	cmd := &cobra.Command{
-		Use:   "run FILE",
+		Use:   "run PLUGIN [flags] [-- ARGS]",
 		Short: "Call a plugin once",
-		Long: `FILE is a .wasm, .go, .js or .ts file, or a folder. It needs no project. The
-output goes to standard output, and logs, steps and denials to standard error.
-The plugin can reach only what the --allow flags grant.`,
+		Long: pluginForms + ` It needs no project. The output goes to
+standard output, and logs, steps and denials to standard error. The plugin can
+reach only what the --allow flags grant. ARGS are those of a WASI command.`,
 		Example: `  airlock run tools/slug --input '{"title": "Hello World"}'
-  airlock run count.wasm --export count_vowels --input-file - < book.txt`,
-		Args: takes("FILE"),
+  airlock run count.wasm --export count_vowels --input-file - < book.txt
+  airlock run grep.wasm --input-file book.txt -- -c whale`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+				args = args[:min(max(dash, 1), len(args))] // the plugin may follow the dashes too
+			}
+			return takes("FILE")(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			spec, err := flags.spec(cmd, filepath.Base(args[0]))
 			if err != nil {
 				return err
 			}
+			spec.Args = args[1:]
 			input, err := a.readInput(cmd, flags)
 			if err != nil {
 				return err
 			}
-			return a.printRun(work(cmd.Context(), a, func(progress *term.Progress) (host.Result, error) {
-				return a.call(cmd.Context(), progress, a.find(args[0]), spec, &flags, input)
+			return a.printRun(work(cmd.Context(), a, func(progress *term.Progress) (ran, error) {
+				return a.call(cmd.Context(), progress, args[0], spec, &flags, input)
 			}))
 		},
 	}
@@ -54,57 +65,13 @@ The plugin can reach only what the --allow flags grant.`,
 	return cmd
 }
 
-func (a *app) call(ctx context.Context, progress *term.Progress, path string, spec *host.Spec, f *runFlags, input []byte) (host.Result, error) {
-	done, err := a.grant(ctx, &f.grants, spec)
-	if err != nil {
-		return host.Result{}, err
-	}
-	defer done()
-	f.sandbox.CAFile = a.find(f.sandbox.CAFile)
-	h, builder, err := project.Runtime(f.sandbox, warnNow)
-	if err != nil {
-		return host.Result{}, err
-	}
-	defer h.Close()
-
-	progress.Update("building", 0, 0)
-	module, err := moduleOf(ctx, builder, path)
-	if err != nil {
-		return host.Result{}, err
-	}
-	progress.Update("loading", 0, 0)
-	plugin, err := h.Load(ctx, module, spec)
-	if err != nil {
-		return host.Result{}, err
-	}
-	export := f.export
-	if export == "" {
-		if export, err = defaultExport(plugin.Exports()); err != nil {
-			return host.Result{}, err
-		}
-	}
-	progress.Update("running", 0, 0)
-	return plugin.Call(ctx, export, input, &f.call)
-}
-
-func defaultExport(exports []string) (string, error) {
-	switch {
-	case len(exports) == 0:
-		return "", &host.Error{Code: host.CodeInvalidModule, Message: "the module has no export that can be called"}
-	case slices.Contains(exports, "invoke"):
-		return "invoke", nil
-	case len(exports) == 1:
-		return exports[0], nil
-	case slices.Contains(exports, "_start"):
-		return "_start", nil
-	}
-	return "", usagef("choose an export with --export: the module has %s", strings.Join(exports, ", "))
-}
-
-func (a *app) printRun(called host.Result, err error) error {
+func (a *app) printRun(called ran, err error) error {
 	result := runResult{
-		Output: string(called.Output), Error: pluginFault(err),
+		Output: string(called.Output), Content: called.content, Error: pluginFault(err), Requests: called.unmet,
 		Fuel: called.Fuel, Memory: called.Memory, Elapsed: called.Elapsed, Trace: append([]host.Event{}, called.Trace...),
+	}
+	for _, r := range result.Requests {
+		a.stderr.Block(term.Yellow.Of("not granted: "), r.What+howToGrant(r))
 	}
 	if err != nil && result.Error == nil {
 		return err
@@ -119,6 +86,17 @@ func (a *app) printRun(called host.Result, err error) error {
 		a.complain(string(result.Error.Code) + ": " + result.Error.Message)
 	}
 	return a.report(result, result.Error != nil, func() { a.printOutput(result) })
+}
+
+func howToGrant(r foreign.Request) string {
+	if r.Flag == nil {
+		return ": only a project can grant it, with " + r.YAML
+	}
+	words := ": add"
+	for _, word := range r.Flag {
+		words += " " + shellWord(word)
+	}
+	return words
 }
 
 func (a *app) printEvent(e host.Event) {

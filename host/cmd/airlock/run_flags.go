@@ -18,7 +18,7 @@ import (
 )
 
 type runFlags struct {
-	export            string
+	export, tool      string
 	input, inputFile  string
 	config            []string
 	grants            grantFlags
@@ -33,6 +33,7 @@ func (f *runFlags) define(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.export, "export", "", "call `NAME` (default: invoke, the only export, or _start)")
+	flags.StringVar(&f.tool, "tool", "", "call the tool `NAME` of a hyper-mcp plugin")
 	flags.StringVar(&f.input, "input", "", "give the plugin `TEXT` as its input")
 	flags.StringVar(&f.inputFile, "input-file", "", "read the input from `FILE`; - is standard input")
 	flags.StringArrayVar(&f.config, "config", nil, "let the plugin read `KEY=VALUE`; may be repeated")
@@ -69,6 +70,9 @@ func (f *runFlags) define(cmd *cobra.Command) {
 
 // spec is how the flags have the plugin run, all but its grants.
 func (f *runFlags) spec(cmd *cobra.Command, name string) (spec *host.Spec, err error) {
+	if f.export != "" && f.tool != "" {
+		return nil, usagef("give --tool for a hyper-mcp plugin or --export for any other, not both")
+	}
 	// Zero is refused, since it could be taken for "no limit".
 	if f.limits.Timeout <= 0 {
 		return nil, usagef("--timeout must be longer than zero")

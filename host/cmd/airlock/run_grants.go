@@ -34,11 +34,7 @@ func (f *grantFlags) define(cmd *cobra.Command) {
 }
 
 // grant puts the grants in spec. The caller calls done after the plugin's last call.
-func (a *app) grant(ctx context.Context, f *grantFlags, spec *host.Spec) (done func(), err error) {
-	allow, err := a.allow(f)
-	if err != nil {
-		return nil, err
-	}
+func (a *app) grant(ctx context.Context, f *grantFlags, allow config.Allow, spec *host.Spec) (done func(), err error) {
 	spec.Hint, spec.Protected = flagHint, project.Protected(allow, a.inDir("."))
 	if spec.Grants, err = allow.Grants(host.NewMemoryState()); err != nil || f.stateDir == "" {
 		return func() {}, err
@@ -52,7 +48,7 @@ func (a *app) grant(ctx context.Context, f *grantFlags, spec *host.Spec) (done f
 }
 
 func (a *app) allow(f *grantFlags) (allow config.Allow, err error) {
-	allow = config.Allow{HTTP: f.http, State: f.state}
+	allow = config.Allow{HTTP: f.http, State: f.state || f.stateDir != ""}
 	for _, rule := range f.http {
 		if err := web.CheckRule(rule); err != nil {
 			return allow, usagef("--allow-http: %w", err)
@@ -115,6 +111,8 @@ func flagHint(grant, value string) string {
 	switch grant {
 	case trace.GrantState:
 		return "add --allow-state"
+	case trace.GrantModels, trace.GrantTools:
+		return "only a project can grant " + grant + ", under allow." + grant + " in " + config.FileName
 	case trace.GrantHTTP:
 		return "add --allow-http " + value
 	}

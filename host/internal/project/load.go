@@ -10,7 +10,9 @@ import (
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/contract"
+	"github.com/airlock/airlock/host/internal/foreign"
 	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/hypermcp"
 	"github.com/airlock/airlock/host/internal/store"
 	"github.com/airlock/airlock/host/internal/tool"
 )
@@ -39,16 +41,31 @@ func (p *Project) Load(ctx context.Context, t *config.Tool, module []byte, c con
 	if err != nil {
 		return nil, err
 	}
-	plugin, err := p.host.Load(ctx, module, spec)
+	plugin := pluginOf(module)
+	inner, err := p.inner(ctx, t, plugin)
 	if err != nil {
 		return nil, err
 	}
-	bound, err := tool.New(plugin, t.Export, c)
+	running, err := plugin.Start(ctx, p.host, *spec)
 	if err != nil {
-		return nil, errors.Join(err, plugin.Close())
+		return nil, err
+	}
+	bound, err := bind(running, t, plugin.Extras, inner, c)
+	if err != nil {
+		return nil, errors.Join(err, running.Close())
 	}
 	provisional := spec.Isolation != p.isolation(Trust{Origin: trust.Origin}, t.Placement)
-	return &Loaded{Tool: bound, Contract: c, Listing: listed, Provisional: provisional, plugin: plugin}, nil
+	return &Loaded{Tool: bound, Contract: c, Listing: listed, Provisional: provisional, plugin: running}, nil
+}
+
+func bind(running *host.Plugin, t *config.Tool, extras foreign.Extras, inner hypermcp.Tool, c contract.Contract) (*tool.Tool, error) {
+	switch {
+	case inner.Name != "":
+		return tool.NewInner(running, inner.Name, c)
+	case t.Declared.Export:
+		return tool.New(running, t.Export, c)
+	}
+	return tool.New(running, extras.ExportFor(t.Export, running.Exports()), c)
 }
 
 // LoadVersion is Load for a stored version, trusted as far as its state says.

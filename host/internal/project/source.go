@@ -18,10 +18,52 @@ import (
 // ErrPrivateInSource matches the refusal of a source that holds a corpus or a secret.
 var ErrPrivateInSource = errors.New("a build must not see that")
 
-// ReadSource reads the source at path. A build can embed or quote any file of a
-// source, so one that holds a corpus or a secret's file, or an exact copy of one,
-// is refused. That goes for those of every tool, and for the other corpora named.
+// ErrNotCached is the error of PeekSource for a package that it would have to fetch.
+var ErrNotCached = errors.New("the package is not in the cache")
+
+// ReadSource reads a source that the operator names: a file, a folder, an Extism
+// manifest or a package, which it fetches if need be. Prebuilt code is held to the
+// trusted keys.
+//
+// A build can embed or quote any file of a source, so one that holds a corpus or
+// a secret's file, or an exact copy of one, is refused. That goes for those of
+// every tool, and for the other corpora named.
 func (p *Project) ReadSource(path string, corpora ...string) (source.Files, error) {
+	return p.read(context.Background(), path, p.Config.Dir, corpora) // a fetch has its own timeout
+}
+
+// ReadProposal is ReadSource for what someone else wrote: a manifest cannot name
+// a module outside its own folder.
+func (p *Project) ReadProposal(path string, corpora ...string) (source.Files, error) {
+	return p.read(context.Background(), path, "", corpora)
+}
+
+// PeekSource is ReadSource without the network.
+func (p *Project) PeekSource(path string, corpora ...string) (source.Files, error) {
+	over, cancel := context.WithCancel(context.Background())
+	cancel() // files are still read, but no request starts
+	files, err := p.read(over, path, p.Config.Dir, corpora)
+	if errors.Is(err, context.Canceled) {
+		return nil, ErrNotCached
+	}
+	return files, err
+}
+
+func (p *Project) read(ctx context.Context, path, base string, corpora []string) (source.Files, error) {
+	if IsReference(path) {
+		return p.opener().identify(ctx, path, base)
+	}
+	files, err := p.readFiles(path, corpora)
+	if err != nil || !files.Prebuilt() {
+		return files, err
+	}
+	if _, err := p.opener().bareSigner(path, files); err != nil {
+		return nil, err
+	}
+	return files, nil
+}
+
+func (p *Project) readFiles(path string, corpora []string) (source.Files, error) {
 	hidden := slices.DeleteFunc(slices.Concat(corpora, p.Config.Private()), func(path string) bool { return path == "" })
 	for _, file := range hidden {
 		if holds(path, file) {
@@ -54,22 +96,11 @@ func (p *Project) Needs(t *config.Tool, file string) bool {
 
 // holds reports whether file lies under dir, however either is spelt or linked.
 func holds(dir, file string) bool {
-	folder, err := os.Stat(dir)
-	if err != nil {
-		return false
+	file, err := filepath.Abs(file)
+	if err == nil {
+		file, err = filepath.EvalSymlinks(file)
 	}
-	if file, err = filepath.Abs(file); err != nil {
-		return false
-	}
-	if file, err = filepath.EvalSymlinks(file); err != nil {
-		return false
-	}
-	for parent := filepath.Dir(file); parent != file; file, parent = parent, filepath.Dir(parent) {
-		if info, err := os.Stat(parent); err == nil && os.SameFile(info, folder) {
-			return true
-		}
-	}
-	return false
+	return err == nil && slices.ContainsFunc(ancestors(file), func(parent string) bool { return sameFile(parent, dir) })
 }
 
 func findCopy(files source.Files, path string) (name string, ok bool) {
@@ -90,8 +121,15 @@ func findCopy(files source.Files, path string) (name string, ok bool) {
 
 // Build turns files into a module, with the dependencies that the operator
 // declares beside own, their own source of the same plugin. If the files are at
-// fault, the error is a *build.Error.
+// fault, the error is a *build.Error. The module of a manifest or package holds
+// its foreign.Extras.
 func (p *Project) Build(ctx context.Context, files source.Files, own string) ([]byte, error) {
+	if ref, ok := files.Location(); ok {
+		return p.buildReference(ctx, files, ref, own)
+	}
+	if IsReference(own) { // a go.mod beside it is not its own
+		return p.builder.Module(ctx, files, build.Deps{})
+	}
 	deps, err := build.ReadDeps(own)
 	if err != nil {
 		return nil, err

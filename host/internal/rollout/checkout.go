@@ -40,6 +40,9 @@ func (r Rollout) Checkout(ctx context.Context, name string, force bool) (Checked
 	if err != nil {
 		return CheckedOut{}, err
 	}
+	if err := checkWritesBack(t, live, files); err != nil {
+		return CheckedOut{}, err
+	}
 	present, err := r.Project.ReadSource(t.Source, t.Corpus)
 	if errors.Is(err, project.ErrPrivateInSource) { // writing would remove it
 		return CheckedOut{}, err
@@ -64,6 +67,18 @@ func (r Rollout) Checkout(ctx context.Context, name string, force bool) (Checked
 		}
 	}
 	return CheckedOut{ID: live.ID, Tool: name, Path: t.Source, Changed: changed, Warnings: r.drift(t, live)}, nil
+}
+
+// checkWritesBack refuses where the live version, or the place for it, is a
+// manifest or package.
+func checkWritesBack(t *config.Tool, live store.Version, files source.Files) error {
+	if from, ok := files.Location(); ok {
+		return fmt.Errorf("there is nothing to write: %s came prebuilt from %s, and the store has its module but no source (airlock inspect %s describes it)", live.ID, from, t.Name)
+	}
+	if project.IsReference(t.Source) {
+		return fmt.Errorf("%s cannot hold the source of %s: point tools.%s.source at a file or folder first", t.Source, live.ID, t.Name)
+	}
+	return nil
 }
 
 // vacant reports whether path is nothing, or an empty folder.

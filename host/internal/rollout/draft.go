@@ -23,6 +23,7 @@ import (
 type draft struct {
 	files    source.Files
 	contract contract.Contract
+	brought  config.Declared // the parts of the contract that a contract file gave
 	request  request
 	trust    project.Trust
 	module   []byte // set by load, if it succeeds
@@ -44,15 +45,18 @@ func (r Rollout) ownDraft(t *config.Tool) (*draft, error) {
 }
 
 // draftAt reads the source at path. It has the live contract, but for what a
-// contract.yaml in its folder changes.
+// contract.yaml in its folder changes, or load takes from the plugin.
 func (r Rollout) draftAt(path string, live store.Version, corpora ...string) (*draft, error) {
-	files, err := r.Project.ReadSource(path, corpora...)
+	files, err := r.Project.ReadProposal(path, corpora...)
 	if err != nil {
 		return nil, err
 	}
 	d := &draft{files: files, trust: ownCandidate}
 	if d.contract, err = r.Project.Contract(live); err != nil {
 		return nil, err
+	}
+	if project.IsReference(path) {
+		return d, nil
 	}
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return d, err
@@ -65,24 +69,50 @@ func (r Rollout) draftAt(path string, live store.Version, corpora ...string) (*d
 }
 
 // bring lays a contract file over the draft's contract.
-func (d *draft) bring(file string) (err error) {
-	d.contract, d.request.Allow, err = config.LoadContract(file, d.contract)
+func (d *draft) bring(file string) error {
+	own, allow, err := config.LoadContract(file, contract.Contract{})
+	if err != nil {
+		return err
+	}
+	d.brought.Description = d.brought.Description || own.Description != ""
+	d.brought.InputSchema = d.brought.InputSchema || own.InputSchema != nil
+	d.brought.OutputSchema = d.brought.OutputSchema || own.OutputSchema != nil
+	d.request.Allow = allow
+	d.contract, _, err = config.LoadContract(file, d.contract) // it may also clear a part
 	return err
 }
 
 // load builds and loads a draft. If that is its own fault, so says blame.
 func (r Rollout) load(ctx context.Context, t *config.Tool, d *draft) (*project.Loaded, error) {
+	d.takeExtras(t)
 	r.progress("building", 0, 0)
 	module, err := r.Project.Build(ctx, d.files, t.Source)
 	if err != nil {
 		return nil, err
 	}
+	d.files.KeepModule(module)
 	r.progress("loading", 0, 0)
+	module, offer, err := r.Project.Describe(ctx, t, module)
+	if err != nil {
+		return nil, err
+	}
+	d.contract = project.Fill(d.contract, project.Fill(contract.Contract{}, offer, d.brought), t.Declared)
 	loaded, err := r.Project.Load(ctx, t, module, d.contract, d.trust)
 	if err == nil {
 		d.module = module
 	}
 	return loaded, err
+}
+
+// takeExtras notes where a manifest or package is from, and what it asks for.
+func (d *draft) takeExtras(t *config.Tool) {
+	extras := project.ExtrasOf(d.files)
+	if extras.Package != "" && d.trust.Origin == store.OriginOperator {
+		d.trust.Origin = store.OriginRegistry
+	}
+	if len(grantNames(d.request.Allow)) == 0 {
+		d.request.Allow = extras.Lacking(t.Allow)
+	}
 }
 
 // check is load for a draft that will not be run yet.

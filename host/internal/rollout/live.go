@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/gate"
@@ -51,28 +50,4 @@ func (r Rollout) adopt(ctx context.Context, t *config.Tool, origin string) (stor
 		return tx.Add(&v, r.act(string(gate.EventAdopt), gate.Reason{Message: "first use of the source in " + config.FileName}))
 	})
 	return v, err
-}
-
-// drift warns when airlock.yaml no longer describes the live version.
-func (r Rollout) drift(t *config.Tool, live store.Version) []string {
-	warnings := []string{}
-	d, unread := r.ownDraft(t)
-	if unread != nil {
-		warnings = append(warnings, fmt.Sprintf("%s: %s is live, but its source cannot be read: %v", t.Name, live.ID, unread))
-	}
-	parts, err := r.differences(d, live)
-	if err != nil {
-		return append(warnings, err.Error())
-	}
-	if unread == nil && slices.Contains(parts, "source") {
-		warnings = append(warnings, fmt.Sprintf(
-			"%[1]s differs from the live version, %[2]s: airlock propose %[3]s proposes it, and airlock checkout %[3]s writes the live source back",
-			t.Source, live.ID, t.Name))
-	}
-	if slices.Contains(parts, "contract") {
-		warnings = append(warnings, fmt.Sprintf(
-			"the contract of %[1]s in %[2]s differs from that of the live version, %[3]s: airlock propose %[1]s proposes it, and airlock show %[3]s gives the live one",
-			t.Name, config.FileName, live.ID))
-	}
-	return warnings
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/contract"
 	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/source"
 	"github.com/airlock/airlock/host/internal/store"
 )
@@ -31,7 +32,7 @@ type Details struct {
 	Hidden   *HiddenResults `json:"hidden,omitempty"`
 	Shadow   *ShadowResults `json:"shadow,omitempty"`
 	History  []store.Entry  `json:"history"`
-	Warnings []string       `json:"warnings"` // stale evidence, and parts that cannot be read
+	Warnings []string       `json:"warnings"` // stale evidence, requests that are not granted, and parts that cannot be read
 }
 
 // ShadowResults are what shadow has seen of a candidate, against one live version.
@@ -81,6 +82,9 @@ func (r Rollout) showChanges(tx *store.Tx, d *Details, v store.Version) (err err
 	after, err := r.Project.Source(v)
 	if err != nil {
 		return err
+	}
+	if t, err := r.Project.Config.Tool(v.Tool); err == nil {
+		d.Warnings = append(d.Warnings, project.ExtrasOf(after).Warnings(v.ID, t.Allow, t.Limits)...)
 	}
 	if v.Parent == "" {
 		d.Diff = source.Diff(nil, after)

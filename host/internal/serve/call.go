@@ -70,8 +70,17 @@ func (s *slot) report(v *version, o tool.Outcome) {
 	}
 }
 
-// resultOf never decodes an object, which would round its numbers and sort its keys.
+// resultOf keeps the content of a plugin that made its own.
 func resultOf(o tool.Outcome) *mcp.CallToolResult {
+	result := plainResult(o)
+	if len(o.Content) > 0 {
+		result.Content = o.Content
+	}
+	return result
+}
+
+// plainResult never decodes an object, which would round its numbers and sort its keys.
+func plainResult(o tool.Outcome) *mcp.CallToolResult {
 	if o.Error != nil {
 		return &mcp.CallToolResult{IsError: true, Content: text(explain(o.Error))}
 	}

@@ -51,7 +51,9 @@ func (f Files) lone() (string, bool) {
 // the extension counts, so that better.go is still the same source once it is
 // checked out as tool.go.
 func (f Files) Hash() string {
-	if name, ok := f.lone(); ok {
+	if identity, ok := f[identityFile]; ok {
+		f = Files{identityFile: identity}
+	} else if name, ok := f.lone(); ok {
 		f = Files{path.Join(path.Dir(name), ext(name)): f[name]}
 	}
 	sum := sha256.Sum256(f.Marshal())

@@ -13,8 +13,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/contract"
+	"github.com/airlock/airlock/host/internal/hypermcp"
 	"github.com/airlock/airlock/host/internal/jsonx"
 	"github.com/airlock/airlock/host/internal/schema"
 )
@@ -24,6 +27,9 @@ type Tool struct {
 	plugin        *host.Plugin
 	export        string
 	input, output *schema.Schema
+
+	hyper hypermcp.Version // zero for an ordinary plugin
+	inner string           // which of a hyper-mcp plugin's tools it is
 }
 
 // New binds one export of a plugin to a contract. The plugin stays the caller's
@@ -66,6 +72,9 @@ type Outcome struct {
 	// Value is the result as JSON, set only when Status is OK. Output that is
 	// not JSON is text, and is a JSON string here.
 	Value json.RawMessage
+	// Content is what a hyper-mcp plugin has for the client, if Status is OK or
+	// the plugin itself reported the error.
+	Content []mcp.Content
 	// Result has the cost and the trace, and the plugin's output unchecked.
 	host.Result
 }
@@ -103,7 +112,7 @@ func (t *Tool) Batch(ctx context.Context, requests []Request) ([]Outcome, error)
 		r.Options.Check = func(output []byte) error { return outcomes[i].accept(t, output) }
 		calls, called = append(calls, host.BatchCall{Input: r.Args, Options: r.Options}), append(called, &outcomes[i])
 	}
-	t.plugin.Batch(ctx, t.export, calls)
+	t.run(ctx, calls)
 	for i, call := range calls {
 		if err := called[i].settle(call); err != nil {
 			return nil, err
@@ -112,14 +121,32 @@ func (t *Tool) Batch(ctx context.Context, requests []Request) ([]Outcome, error)
 	return outcomes, nil
 }
 
-var errInvalidResult = errors.New("invalid result")
+func (t *Tool) run(ctx context.Context, calls []host.BatchCall) {
+	if t.hyper == 0 {
+		t.plugin.Batch(ctx, t.export, calls)
+		return
+	}
+	for i, c := range calls {
+		calls[i].Result, calls[i].Err = t.hyper.Call(ctx, t.plugin, t.inner, c.Input, &c.Options)
+	}
+}
+
+// errRefused ends a call whose outcome accept has already set.
+var errRefused = errors.New("the output was refused")
 
 // accept holds the output of a call that has not yet ended to the contract.
 func (o *Outcome) accept(t *Tool, output []byte) error {
+	if t.hyper != 0 {
+		return o.acceptMCP(t, output)
+	}
+	return o.acceptValue(t, output)
+}
+
+func (o *Outcome) acceptValue(t *Tool, output []byte) error {
 	value, err := t.checkResult(output)
 	if err != nil {
 		*o = invalid(InvalidResult, "invalid result", err, host.Result{Output: output})
-		return errInvalidResult
+		return errRefused
 	}
 	*o = Outcome{Status: OK, Value: value, Result: host.Result{Output: output}}
 	return nil
@@ -129,11 +156,14 @@ func (o *Outcome) accept(t *Tool, output []byte) error {
 func (o *Outcome) settle(call host.BatchCall) error {
 	if failure, ok := errors.AsType[*host.Error](call.Err); ok {
 		*o = Outcome{Status: Failed, Error: failure}
-	} else if call.Err != nil && !errors.Is(call.Err, errInvalidResult) {
+	} else if call.Err != nil && !errors.Is(call.Err, errRefused) {
 		return call.Err
 	}
 	call.Result.Output = o.Output
 	o.Result = call.Result
+	if errors.Is(call.Err, errRefused) && o.Status == Failed {
+		o.Error = blameDenial(o.Error, o.Trace)
+	}
 	return nil
 }
 

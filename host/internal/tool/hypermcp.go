@@ -1,0 +1,52 @@
+package tool
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/contract"
+	"github.com/airlock/airlock/host/internal/hypermcp"
+)
+
+// NewInner is New for the named tool of a hyper-mcp plugin. The contract, and
+// Outcome.Value, are about what its MCP result wraps.
+func NewInner(plugin *host.Plugin, name string, c contract.Contract) (*Tool, error) {
+	version := hypermcp.Detect(plugin.Exports())
+	t, err := New(plugin, version.Export(), c)
+	if err != nil {
+		return nil, err
+	}
+	t.hyper, t.inner = version, name
+	return t, nil
+}
+
+func (o *Outcome) acceptMCP(t *Tool, output []byte) error {
+	result, err := hypermcp.ParseResult(output)
+	if err != nil {
+		*o = invalid(InvalidResult, "invalid result", fmt.Errorf("not an MCP tool result: %w", err), host.Result{Output: output})
+		return errRefused
+	}
+	if result.IsError {
+		message := cmp.Or(fmt.Sprintf("%.2000s", result.Output()), "it reported an error, and no reason")
+		*o = Outcome{Status: Failed, Error: &host.Error{Code: host.CodePluginError, Message: message}, Content: result.Content}
+		return errRefused
+	}
+	if err := o.acceptValue(t, result.Output()); err != nil {
+		return err
+	}
+	o.Content = result.Content
+	return nil
+}
+
+// blameDenial does for an error inside a result what the host does for any other.
+func blameDenial(failure *host.Error, trace []host.Event) *host.Error {
+	for _, e := range slices.Backward(trace) {
+		if e.Denied {
+			return &host.Error{Code: host.CodeDenied, Message: fmt.Sprintf("%s (the plugin then failed: %s)", abi.Event(e).Denial(), failure.Message)}
+		}
+	}
+	return failure
+}
