@@ -8,17 +8,21 @@ import (
 	"github.com/airlock/airlock/host/internal/textfile"
 )
 
-// checkBuiltin finds, with its line, what would make a built-in fail on every case.
-func checkBuiltin(n *node, info builtin.Info, config []entry, allow Allow) {
+// unknownKeys returns the keys of a built-in's config that it does not take, as an error.
+func unknownKeys(info builtin.Info, config []entry) error {
+	var problems textfile.Problems
 	for _, e := range config {
-		if len(info.Keys) == 0 {
-			e.key.fail("%s takes no config: remove %.60q", info.Name, e.key.value)
-			return
-		} else if !slices.Contains(info.Keys, e.key.value) {
-			e.key.fail("%s has no config key %.60q %s", info.Name, e.key.value, textfile.Hint(e.key.value, info.Keys))
-			return
+		if key := e.key; len(info.Keys) == 0 {
+			problems.Add(key.file, key.line, "%s takes no config: remove %.60q", info.Name, key.value)
+		} else if !slices.Contains(info.Keys, key.value) {
+			problems.Add(key.file, key.line, "%s has no config key %.60q %s", info.Name, key.value, textfile.Hint(key.value, info.Keys))
 		}
 	}
+	return problems.Err()
+}
+
+// checkNeeds reports what a built-in cannot do without.
+func checkNeeds(n *node, info builtin.Info, allow Allow) {
 	for _, key := range info.Required {
 		if key != "schema" && n.at("config").get(key) == nil {
 			n.fail(`%s needs %q: write {use: %[1]s, config: {%[2]s: ...}}`, info.Name, key)

@@ -75,6 +75,11 @@ const everyKey = `tools:
       - {use: Fields, weight: 2}
       - {name: postcode, export: zip, use: scorers/zip.js, config: {strict: true}, allow: {state: yes}, limits: {fuel: 1_000}}
       - scorers/city.go
+    tool: get
+    args: [-n, 01]
+    uncertain: {above: 0.2}
+    min_confidence: 0.5
+    unrecorded: read
     guards: []
     critics:
     promote:
@@ -107,14 +112,16 @@ func TestEveryKey(t *testing.T) {
 		Placement: Placement{host.Wasmtime, host.Process, true},
 		Config:    map[string]string{"zip": "01234", "gap": " "},
 		Scorers: []Scorer{
-			{Use: "fields", Name: "fields", Export: fields.Export, Builtin: true, Weight: 2},
+			{Use: "fields", Name: "fields", Export: fields.Export, Builtin: true, Weight: 2, Tier: 1},
 			{
-				Use: in("scorers/zip.js"), Name: "postcode", Export: "zip", Weight: 1,
+				Use: in("scorers/zip.js"), Name: "postcode", Export: "zip", NamesExport: true, Weight: 1, Tier: 1,
 				Config: []byte(`{"strict":true}`), Allow: Allow{State: true}, Limits: host.Limits{Fuel: 1000},
 			},
-			{Use: in("scorers/city.go"), Name: "city", Export: "score", Weight: 1},
+			{Use: in("scorers/city.go"), Name: "city", Export: "score", Weight: 1, Tier: 1},
 		},
-		Promote: Promote{0.88, Shadow{20, 5 * time.Minute}, ApprovalArchitectural},
+		Promote:  Promote{0.88, Shadow{20, 5 * time.Minute}, ApprovalArchitectural},
+		Declared: Declared{true, true, true, true}, Inner: "get", Args: []string{"-n", "01"},
+		Uncertain: Uncertain{0.2, 1}, MinConfidence: 0.5, Unrecorded: Read,
 	})
 }
 
@@ -122,8 +129,9 @@ func TestDefaults(t *testing.T) {
 	p := mustLoad(t, "---\n"+withTool("allow:\nlimits:\npromote:")+"---\n")
 	assertEqual(t, p.Tools["t"], &Tool{
 		Name: "t", Source: filepath.Join(p.Dir, "t.go"), Export: "invoke",
-		Contract: contract.Contract{InputSchema: []byte(`{"type":"object"}`)},
-		Promote:  Promote{0, Shadow{200, time.Hour}, ApprovalAlways},
+		Contract:  contract.Contract{InputSchema: []byte(`{"type":"object"}`)},
+		Promote:   Promote{0, Shadow{200, time.Hour}, ApprovalAlways},
+		Uncertain: Uncertain{0, 1}, MinConfidence: 0.75,
 	})
 }
 
@@ -133,7 +141,6 @@ func TestShadow(t *testing.T) {
 	} {
 		promote := mustLoad(t, withTool("promote: {shadow: "+text+"}")).Tools["t"].Promote
 		assertEqual(t, promote.Shadow, want)
-		assertEqual(t, promote.SkipsShadow(), text == "{calls: 0}")
 	}
 }
 

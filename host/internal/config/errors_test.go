@@ -35,7 +35,6 @@ func TestToolErrors(t *testing.T) {
 		{"export:", `4: "export" is empty`},
 		{`export: "a\e[2J"`, `4: "export" must be one line of printable text`},
 		{"guards: [exact]", `4: "guards" is not supported by this release`},
-		{"critics: rules", `4: "critics" is not supported by this release`},
 		{"limits: {output_tokens: 100}", `4: "output_tokens" is not supported by this release`},
 		{"limits: 10s", `4: "limits" must be a mapping`},
 		{"limits: {timeout: 10}", `4: "timeout" needs a unit: write 10s for seconds`},

@@ -41,6 +41,8 @@ type Scorer struct {
 	Allow     Allow
 	Limits    host.Limits
 	Placement Placement
+	// Fault is a mistake in Config. It stops scoring, but no tool from being served.
+	Fault error
 
 	// A critic has none of the rest.
 
@@ -138,7 +140,9 @@ func (r role) read(n *node, outputSchema json.RawMessage) (s Scorer) {
 	s.NamesExport, s.Limits = n.get("export") != nil, s.Allow.patient(s.Limits)
 	s.Live = s.Live || info.Name == "validator" && n.get("dry_run") == nil
 	if s.Builtin && allKnown && !s.NamesExport {
-		checkBuiltin(n, info, config, s.Allow)
+		if s.Fault = unknownKeys(info, config); s.Fault == nil {
+			checkNeeds(n, info, s.Allow)
+		}
 	}
 	if info.Name == "json_schema" {
 		s.Config = schemaScorerConfig(n, config, outputSchema)

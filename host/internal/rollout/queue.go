@@ -1,0 +1,169 @@
+package rollout
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/airlock/airlock/host/internal/corpus"
+	"github.com/airlock/airlock/host/internal/critic"
+	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/jsonx"
+	"github.com/airlock/airlock/host/internal/schema"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+const kindCritique = "critique"
+
+// Item is a critic's finding that a person is asked about.
+type Item struct {
+	ID      string    `json:"id"`
+	Kind    string    `json:"kind"`
+	Tool    string    `json:"tool"`
+	Version string    `json:"version,omitempty"`
+	Created time.Time `json:"created"`
+	Subject
+	Answer *Answer `json:"answer"` // nil while it waits
+}
+
+// Subject is what an item is about. It is stored, as JSON.
+type Subject struct {
+	Case     string          `json:"case"`
+	Input    json.RawMessage `json:"input,omitempty"`
+	Output   json.RawMessage `json:"output,omitempty"`
+	Expected json.RawMessage `json:"expected,omitempty"`
+	Finding  critic.Finding  `json:"finding"`
+}
+
+// Answer is what a person made of a finding. It is stored, as JSON.
+type Answer struct {
+	Agree bool `json:"agree"`
+	// Corrected is the output that the person vouches for, if any.
+	Corrected json.RawMessage `json:"corrected,omitempty"`
+	Comment   string          `json:"comment,omitempty"`
+	Author    string          `json:"author"`
+	Time      time.Time       `json:"time"`
+}
+
+// Queue is the result of Rollout.Queue.
+type Queue struct {
+	Items []Item `json:"items"`
+}
+
+// enqueue asks a person about a finding, unless that critic's view of the same
+// input and output has been asked about before.
+func (r Rollout) enqueue(ctx context.Context, tool, version string, c corpus.Case, output json.RawMessage, f critic.Finding) (added bool, err error) {
+	s := r.Project.Store
+	item := store.Item{Kind: kindCritique, Tool: tool, Version: version, Created: r.now()}
+	item.Content = hashOfParts(kindCritique, tool, f.Critic, spelling(c.Input), spelling(output))
+	if asked, err := store.Get(ctx, s, func(tx *store.Tx) (bool, error) { return tx.Asked(item.Content) }); asked || err != nil {
+		return false, err
+	}
+	if item.Subject, err = s.PutJSON(Subject{c.ID, c.Input, output, c.Expected, f}); err != nil {
+		return false, err
+	}
+	err = s.Update(ctx, func(tx *store.Tx) (err error) {
+		added, err = tx.Enqueue(item)
+		return err
+	})
+	return added && err == nil, err
+}
+
+func spelling(value json.RawMessage) string {
+	if canonical, err := jsonx.Canonical(value); err == nil {
+		return string(canonical)
+	}
+	return string(value)
+}
+
+// Queue returns the waiting or the answered items of a tool or rubric, or of all
+// if name is empty, oldest first.
+func (r Rollout) Queue(ctx context.Context, name string, answered bool) (Queue, error) {
+	q := Queue{Items: []Item{}}
+	stored, err := store.Get(ctx, r.Project.Store, func(tx *store.Tx) ([]store.Item, error) { return tx.Items(name, answered) })
+	if err == nil && name != "" && len(stored) == 0 && r.Project.Config.Rubrics[name] == nil {
+		_, err = r.Project.Config.Tool(name) // catches a misspelt name
+	}
+	for i := 0; i < len(stored) && err == nil; i++ {
+		var item Item
+		item, err = r.readItem(stored[i])
+		q.Items = append(q.Items, item)
+	}
+	return q, err
+}
+
+// Item looks up an item by its ID as a person typed it.
+func (r Rollout) Item(ctx context.Context, id string) (Item, error) {
+	stored, err := store.Get(ctx, r.Project.Store, func(tx *store.Tx) (store.Item, error) {
+		return tx.Item(strings.ToLower(strings.TrimSpace(id)))
+	})
+	if errors.Is(err, store.ErrNotFound) {
+		return Item{}, fmt.Errorf("there is no item %.60q: airlock queue lists them", id)
+	} else if err != nil {
+		return Item{}, err
+	}
+	return r.readItem(stored)
+}
+
+func (r Rollout) readItem(stored store.Item) (Item, error) {
+	item := Item{ID: stored.ID, Kind: stored.Kind, Tool: stored.Tool, Version: stored.Version, Created: stored.Created}
+	err := r.Project.Store.BlobJSON(stored.Subject, &item.Subject)
+	if err == nil && stored.Answer != "" {
+		err = r.Project.Store.BlobJSON(stored.Answer, &item.Answer)
+	}
+	if err != nil {
+		return item, fmt.Errorf("item %s: %w", stored.ID, err)
+	}
+	return item, nil
+}
+
+// Answer records what the actor makes of an item, in place of any earlier answer.
+// To agree with a finding is to accept its correction, unless a has one of its own.
+func (r Rollout) Answer(ctx context.Context, id string, a Answer) (Item, error) {
+	item, err := r.Item(ctx, id)
+	if err != nil {
+		return item, err
+	}
+	if a.Corrected != nil {
+		if err := r.checkCorrection(item.Tool, a.Corrected); err != nil {
+			return item, fmt.Errorf("the correction: %w", err)
+		}
+	} else if a.Agree && r.checkCorrection(item.Tool, item.Finding.Corrected) == nil {
+		a.Corrected = item.Finding.Corrected
+	}
+	summary := item.ID + ": disagrees with " + item.Finding.Critic
+	if a.Agree {
+		summary = item.ID + ": agrees with " + item.Finding.Critic
+	}
+	if a.Comment != "" {
+		summary += ": " + a.Comment
+	}
+	act := r.act("answer", gate.Reason{Message: summary})
+	a.Author, a.Time = act.Actor, act.Time.UTC()
+	hash, err := r.Project.Store.PutJSON(a)
+	if err != nil {
+		return item, err
+	}
+	item.Answer = &a
+	return item, r.Project.Store.Update(ctx, func(tx *store.Tx) error { return tx.Answer(item.ID, hash, act) })
+}
+
+// checkCorrection holds an output to the schema that airlock.yaml has for it.
+func (r Rollout) checkCorrection(name string, output json.RawMessage) error {
+	if _, err := jsonx.Decode(output); err != nil {
+		return err
+	}
+	t := cmp.Or(r.Project.Config.Tools[name], r.Project.Config.Rubrics[name])
+	if t == nil {
+		return nil
+	}
+	s, err := schema.Compile(t.Contract.OutputSchema)
+	if err != nil {
+		return err
+	}
+	return s.Validate(output)
+}
