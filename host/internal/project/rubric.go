@@ -6,50 +6,53 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"github.com/airlock/airlock/host"
-	"github.com/airlock/airlock/host/internal/builtin"
 	"github.com/airlock/airlock/host/internal/config"
-	"github.com/airlock/airlock/host/internal/corpus"
-	"github.com/airlock/airlock/host/internal/eval"
 	"github.com/airlock/airlock/host/internal/jsonx"
-	"github.com/airlock/airlock/host/internal/source"
 	"github.com/airlock/airlock/host/internal/store"
 )
 
 // Rubric is how a tool is scored, read from disk at one moment.
 type Rubric struct {
-	// Hash changes with whatever in the project, other than the corpus, can
-	// change a verdict: each scorer's identity, config, weight, grants and limits,
-	// the threshold, and the tool's export, config, grants and limits. A built-in counts by its
-	// declared version, and any other scorer by its source.
+	// Hash changes with whatever in the project, other than the corpus, can change
+	// a verdict: all that airlock.yaml says of each scorer and of how they combine,
+	// the threshold, how the tool is run, and the models and tools that any of them
+	// can reach. A built-in counts by its declared version, and any other scorer by
+	// its source. Critics change no verdict, and do not count.
 	Hash store.Hash
 
-	corpus  string
-	scorers []config.Scorer
-	sources map[string]source.Files // by scorer name; none for a built-in
+	tool    *config.Tool
+	reach   string // of the tool
+	scorers []judge
 }
 
 // Rubric reads a tool's rubric. It builds nothing.
-func (p *Project) Rubric(t *config.Tool) (*Rubric, error) {
-	r := &Rubric{corpus: t.Corpus, scorers: t.Scorers, sources: map[string]source.Files{}}
-	scorers := map[string]any{} // by name, so that their order does not count
-	for _, s := range t.Scorers {
-		var identity string
-		if s.Builtin {
-			info, _ := builtin.Scorer(s.Use) // config has checked the name
-			identity = fmt.Sprintf("%s version %d", info.Name, info.Version)
-		} else {
-			files, err := p.ReadSource(s.Use, t.Corpus)
-			if err != nil {
-				return nil, fmt.Errorf("scorer %s: %w", s.Name, err)
-			}
-			r.sources[s.Name], identity = files, files.Hash()
-		}
-		scorers[s.Name] = []any{identity, s.Export, s.Config, s.Weight, p.listGrants(s.Allow), listLimits(s.Limits)}
+func (p *Project) Rubric(t *config.Tool) (r *Rubric, err error) {
+	r = &Rubric{tool: t}
+	if r.reach, err = p.reachOf(t.Allow); err != nil {
+		return nil, err
 	}
-	data, err := json.Marshal([]any{scorers, t.Promote.ScoreThreshold, t.Export, t.Config, p.listGrants(t.Allow), listLimits(t.Limits)})
+	if r.scorers, err = p.readJudges(scorerRole, t.Scorers, t.Corpus); err != nil {
+		return nil, err
+	}
+	scorers := map[string]any{} // by name, so that their order does not count
+	for _, s := range r.scorers {
+		scorers[s.Name] = withSet(
+			[]any{s.identity, s.Export, s.Config, s.Weight, p.listGrants(s.Allow), listLimits(s.Limits)},
+			map[string]any{
+				"args": s.Args, "path": s.Path.String(), "step": s.Step, "negate": s.Negate, "veto": s.Veto,
+				"tier": max(s.Tier-1, 0), "live": s.Live, "reach": s.reach,
+			})
+	}
+	data, err := json.Marshal(withSet(
+		[]any{scorers, t.Promote.ScoreThreshold, t.Export, t.Config, p.listGrants(t.Allow), listLimits(t.Limits)},
+		map[string]any{
+			"args": t.Args, "tool": t.Inner, "unrecorded": t.Unrecorded, "reach": r.reach,
+			"uncertain": [2]float64{t.Uncertain.Above, 1 - t.Uncertain.Below},
+		}))
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +63,41 @@ func (p *Project) Rubric(t *config.Tool) (*Rubric, error) {
 	return r, nil
 }
 
+// withSet appends to a list those of the optional values that are not zero. The
+// lists are frozen, because stored evidence holds their hash: a further key of
+// airlock.yaml goes among the optional values, with zero for its default.
+func withSet(list []any, optional map[string]any) []any {
+	maps.DeleteFunc(optional, func(_ string, value any) bool { return reflect.ValueOf(value).IsZero() })
+	if len(optional) == 0 {
+		return list
+	}
+	return append(list, optional)
+}
+
+// reachOf needs no context: Reach only reads the store, which waits for no writer.
+func (p *Project) reachOf(allow config.Allow) (string, error) {
+	return p.Reach(context.Background(), allow)
+}
+
+// Callees returns the tools that t, its scorers and its critics can reach. Each
+// must have a live version before t's rubric can be read.
+func (p *Project) Callees(t *config.Tool) ([]*config.Tool, error) {
+	grants := []config.Allow{t.Allow}
+	for _, s := range slices.Concat(t.Scorers, t.Critics) {
+		grants = append(grants, s.Allow)
+	}
+	if !slices.ContainsFunc(grants, func(a config.Allow) bool { return len(a.Tools) > 0 }) {
+		return nil, nil
+	}
+	cfg, err := p.current()
+	if err != nil {
+		return nil, fmt.Errorf("the tools that %s calls: %w", t.Name, err)
+	}
+	return cfg.Callees(grants...), nil
+}
+
 // listGrants has paths relative to the project, so that moving it changes no hash.
+// Models and tools are left to Reach.
 func (p *Project) listGrants(a config.Allow) []any {
 	relative := func(mounts map[string]string) map[string]string {
 		mounts = maps.Clone(mounts)
@@ -82,70 +119,4 @@ func (p *Project) listGrants(a config.Allow) []any {
 // itself make all stored evidence stale.
 func listLimits(l host.Limits) []int64 {
 	return []int64{int64(l.Timeout), l.Memory, l.Output, l.Fuel, l.Requests, l.Response, l.Write, l.Files, l.State}
-}
-
-// Scorers loads a rubric's scorers. They stay loaded until the project closes.
-func (p *Project) Scorers(ctx context.Context, r *Rubric) ([]eval.Scorer, error) {
-	var scorers []eval.Scorer
-	for _, s := range r.scorers {
-		plugin, err := p.scorer(ctx, s, r)
-		if err != nil {
-			return nil, fmt.Errorf("scorer %s: %w", s.Name, err)
-		}
-		if !slices.Contains(plugin.Exports(), s.Export) {
-			return nil, fmt.Errorf("scorer %s: %s does not export %q", s.Name, s.Use, s.Export)
-		}
-		scorers = append(scorers, eval.Scorer{Name: s.Name, Plugin: plugin, Export: s.Export, Weight: s.Weight, Config: s.Config})
-	}
-	return scorers, nil
-}
-
-// scorerKey is the same for scorers that can share a plugin. The built-ins have
-// no files, and are one module.
-func scorerKey(s config.Scorer, files source.Files) string {
-	return fmt.Sprintf("%s %#v %#v %#v", files.Hash(), s.Allow, s.Limits, s.Placement)
-}
-
-func (p *Project) scorer(ctx context.Context, s config.Scorer, r *Rubric) (*host.Plugin, error) {
-	files, makeModule := r.sources[s.Name], builtin.Module
-	key := scorerKey(s, files)
-	if !s.Builtin {
-		makeModule = func() ([]byte, error) { return p.Build(ctx, files, s.Use) }
-	}
-
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if plugin, ok := p.scorers[key]; ok {
-		return plugin, nil
-	}
-	module, err := makeModule()
-	if err != nil {
-		return nil, err
-	}
-	spec, err := p.scorerSpec(s, r.corpus)
-	if err != nil {
-		return nil, err
-	}
-	plugin, err := p.host.Load(ctx, module, spec)
-	if err != nil {
-		return nil, err
-	}
-	p.scorers[key] = plugin
-	return plugin, nil
-}
-
-// Corpus loads the corpus at path, and checks that t's scorers can score it.
-func Corpus(t *config.Tool, path string) (*corpus.Corpus, error) {
-	c, err := corpus.Load(path, &corpus.Options{InputSchema: t.Contract.InputSchema, OutputSchema: t.Contract.OutputSchema})
-	if err != nil {
-		return nil, err
-	}
-	unlabelled := slices.IndexFunc(c.Cases, func(each corpus.Case) bool { return each.Expected == nil })
-	for _, s := range t.Scorers {
-		if info, ok := builtin.Scorer(s.Use); ok && info.NeedsExpected && unlabelled >= 0 {
-			return nil, fmt.Errorf(`%s:%d: the case has no "expected", which scorer %s needs: label it, or remove it`,
-				path, c.Cases[unlabelled].Line, s.Name)
-		}
-	}
-	return c, nil
 }

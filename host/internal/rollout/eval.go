@@ -8,6 +8,7 @@ import (
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/corpus"
 	"github.com/airlock/airlock/host/internal/eval"
+	"github.com/airlock/airlock/host/internal/model"
 	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/store"
 )
@@ -23,24 +24,25 @@ type EvalOptions struct {
 	Split  string // "all", "dev" or "hidden"
 	// Against is what to compare with: the ID of a version or of a saved run, or "live".
 	Against  string
-	NoCache  bool // run everything again, and keep nothing
-	Critique bool // run the critics on the cases that fail
+	NoCache  bool // take nothing from the cache
+	Critique bool // run the critics on the outputs that do not pass
 	// Tokens and Cost replace the budget in airlock.yaml, unless they are 0.
 	Tokens int64
 	Cost   float64
 }
 
-// Evaluation is the result of Eval. It holds every case, so unless its split is
-// dev it is for the operator only.
+// Evaluation is the result of Eval or Score. It holds every case, so unless its
+// split is dev it is for the operator only.
 type Evaluation struct {
-	Tool           string  `json:"tool"`
-	Version        string  `json:"version,omitempty"` // empty if a path was evaluated
-	Split          string  `json:"split"`
-	Threshold      float64 `json:"threshold"`
-	BelowThreshold bool    `json:"below_threshold"`
-	Run            string  `json:"run,omitempty"` // the ID of the saved results
-	Queued         int     `json:"queued"`        // cases that critics added to the queue
-	Against        *Paired `json:"against,omitempty"`
+	Tool           string      `json:"tool"`
+	Version        string      `json:"version,omitempty"` // empty if a path was evaluated
+	Split          string      `json:"split"`
+	Threshold      float64     `json:"threshold"`
+	BelowThreshold bool        `json:"below_threshold"`
+	Run            string      `json:"run,omitempty"` // the ID of the saved results
+	Spent          model.Spent `json:"spent"`         // on models, by the tool, scorers and critics
+	Queued         int         `json:"queued"`        // findings that critics added to the queue
+	Against        *Paired     `json:"against,omitempty"`
 	*eval.Report
 	Warnings []string `json:"warnings"`
 }
@@ -53,91 +55,104 @@ const rounding = 1e-9
 
 // Eval scores a tool on a corpus. It spends nothing from the ledger.
 func (r Rollout) Eval(ctx context.Context, name string, opts EvalOptions) (*Evaluation, error) {
-	opts.Split = cmp.Or(opts.Split, SplitAll)
-	g, cases, err := r.evalCases(name, opts)
+	t, err := r.Project.Current(name)
 	if err != nil {
 		return nil, err
 	}
-	live, err := r.live(ctx, g.tool)
+	if t.Corpus = cmp.Or(opts.Corpus, t.Corpus); t.Corpus == "" {
+		return nil, fmt.Errorf("%s has no corpus: set tools.%[1]s.corpus in %s, or name one with --corpus", name, config.FileName)
+	}
+	x, err := r.beginExam(ctx, t, opts)
 	if err != nil {
 		return nil, err
 	}
-	subject, err := r.evalSubject(ctx, g.tool, live, opts)
-	if err != nil {
-		return nil, err
-	}
-	defer subject.Close()
-	report, err := r.run(ctx, g, "scoring", subject, cases, eval.Options{})
-	if err != nil {
-		return nil, err
-	}
-	threshold := g.tool.Promote.ScoreThreshold
-	e := &Evaluation{
-		Tool: name, Split: opts.Split, Report: report, Warnings: r.drift(g.tool, live),
-		Threshold: threshold, BelowThreshold: threshold-report.Score > rounding,
-	}
-	if opts.Source == "" {
-		e.Version = live.ID
-		if err := r.keepScores(ctx, g, live, report); err != nil {
+	defer x.stopLoading()
+	if !t.Declared.InputSchema { // then the plugin may bring the one that types the cases
+		if _, err := r.live(ctx, t); err != nil {
 			return nil, err
 		}
 	}
-	return e, nil
-}
-
-func (r Rollout) evalCases(name string, opts EvalOptions) (*grounds, []corpus.Case, error) {
-	split := corpus.Split(opts.Split)
-	if split != SplitAll && split != corpus.Dev && split != corpus.Hidden {
-		return nil, nil, fmt.Errorf("there is no split %.60q: use all, dev or hidden", split)
+	if err := x.read(project.Corpus); err != nil {
+		return nil, err
 	}
-	t, err := r.Project.Current(name)
-	if err != nil {
-		return nil, nil, err
-	}
-	if t.Corpus = cmp.Or(opts.Corpus, t.Corpus); t.Corpus == "" {
-		return nil, nil, fmt.Errorf("%s has no corpus: set tools.%[1]s.corpus in %s, or name one with --corpus", name, config.FileName)
-	}
-	g, err := r.groundsOn(t)
-	if err != nil {
-		return nil, nil, err
-	}
-	if split == SplitAll {
-		return g, g.corpus.Cases, nil
-	}
-	cases := g.corpus.Only(split)
-	if len(cases) == 0 {
-		return nil, nil, fmt.Errorf("%s has no %s cases: add some, or use --split all", t.Corpus, split)
-	}
-	return g, cases, nil
-}
-
-func (r Rollout) evalSubject(ctx context.Context, t *config.Tool, live store.Version, opts EvalOptions) (*project.Loaded, error) {
-	if opts.Source == "" {
-		r.progress("loading", 0, 0)
-		loaded, err := r.Project.LoadVersion(ctx, t, live)
-		if err != nil {
-			return nil, examined("the live version of "+t.Name, err)
-		}
-		return loaded, nil
-	}
-	d, err := r.draftAt(opts.Source, live, t.Corpus)
+	live, err := r.live(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := r.load(ctx, t, d)
+	s, err := r.evalSubject(ctx, t, live, opts.Source)
 	if err != nil {
-		return nil, examined(opts.Source, err)
+		return nil, err
 	}
-	return loaded, nil
+	defer s.Close()
+	if x.Warnings = r.drift(t, live); opts.Source != "" {
+		return x.hold(ctx, s)
+	}
+	x.Version = live.ID
+	e, err := x.hold(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	return e, r.keepScores(ctx, x.g, live, e.Report)
 }
 
-// run scores a loaded tool on cases, and reports progress under stage.
-func (r Rollout) run(ctx context.Context, g *grounds, stage string, subject *project.Loaded, cases []corpus.Case, opts eval.Options) (*eval.Report, error) {
+func (r Rollout) evalSubject(ctx context.Context, t *config.Tool, live store.Version, source string) (subject, error) {
+	if source == "" {
+		r.progress("loading", 0, 0)
+		s, err := r.subjectOf(ctx, t, live)
+		if err != nil {
+			return s, examined("the live version of "+t.Name, err)
+		}
+		return s, nil
+	}
+	d, err := r.draftAt(source, live, t.Corpus)
+	if err != nil {
+		return subject{}, err
+	}
+	loaded, err := r.load(ctx, t, d)
+	if err != nil {
+		return subject{}, examined(source, err)
+	}
+	return subject{loaded, store.HashOf(d.module)}, nil
+}
+
+// subject is a tool to be scored. The zero value is none, for cases that bring
+// their own outputs.
+type subject struct {
+	*project.Loaded
+	module store.Hash
+}
+
+func (r Rollout) subjectOf(ctx context.Context, t *config.Tool, v store.Version) (subject, error) {
+	loaded, err := r.Project.LoadVersion(ctx, t, v)
+	return subject{loaded, v.Module}, err
+}
+
+// run scores a subject on cases, and reports progress under stage.
+func (r Rollout) run(ctx context.Context, g *grounds, stage string, s subject, cases []corpus.Case, opts eval.Options) (*eval.Report, error) {
 	r.progress(stage, 0, len(cases))
 	scorers, err := r.Project.Scorers(ctx, g.rubric)
 	if err != nil {
 		return nil, err
 	}
 	opts.Progress = func(done, total int) { r.progress(stage, done, total) }
-	return eval.Run(ctx, subject.Tool, scorers, cases, &opts)
+	if s.Loaded == nil {
+		return eval.Run(ctx, nil, scorers, cases, &opts)
+	}
+	opts.Key = r.Project.ToolKey(g.rubric, s.module, s.Contract)
+	return eval.Run(ctx, s.Tool, scorers, cases, &opts)
+}
+
+// preload starts to load a rubric's scorers, so that run need not wait so long
+// for them. Whatever goes wrong, run meets again.
+func (r Rollout) preload(ctx context.Context, rubric *project.Rubric) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		_, _ = r.Project.Scorers(ctx, rubric)
+	}()
+	return func() {
+		cancel()
+		<-done
+	}
 }

@@ -24,6 +24,11 @@ type Evidence struct {
 	Timing  *gate.Timing `json:"timing,omitempty"`
 }
 
+// inconclusive reports whether the gate could not tell, short of the hidden split.
+func (e *Evidence) inconclusive() bool {
+	return e.Dev != nil && e.Dev.Inconclusive || e.Timing != nil && e.Timing.Fault != ""
+}
+
 // DevResults compare a candidate with the live version on the dev split.
 type DevResults struct {
 	gate.Comparison
@@ -46,15 +51,15 @@ type FieldChange struct {
 // CaseChange is a dev case on which the versions scored differently. Its values
 // are JSON as text, cut by store.Excerpt.
 type CaseChange struct {
-	ID        string `json:"id"`
-	Input     string `json:"input"`
-	Expected  string `json:"expected,omitempty"`
-	Live      Answer `json:"live"`
-	Candidate Answer `json:"candidate"`
+	ID        string     `json:"id"`
+	Input     string     `json:"input"`
+	Expected  string     `json:"expected,omitempty"`
+	Live      CaseAnswer `json:"live"`
+	Candidate CaseAnswer `json:"candidate"`
 }
 
-// Answer is what one version made of a case.
-type Answer struct {
+// CaseAnswer is what one version made of a case.
+type CaseAnswer struct {
 	Score   float64  `json:"score"`
 	Output  string   `json:"output,omitempty"`
 	Error   string   `json:"error,omitempty"`
@@ -71,6 +76,8 @@ type HiddenResults struct {
 	Level       float64       `json:"level"`
 	P           float64       `json:"p"`
 	Reasons     []gate.Reason `json:"reasons,omitempty"` // why it failed
+	// Fault is the outage or spent budget that ended the attempt, which can then be taken up again.
+	Fault string `json:"fault,omitempty"`
 }
 
 // contest is how both versions did on one split.
@@ -85,7 +92,7 @@ func (c contest) devResults() *DevResults {
 		Comparison: c.Comparison, LiveErrors: c.live.Errors, CandidateErrors: c.candidate.Errors,
 		Won: c.changes(c.Wins), Lost: c.changes(c.Losses),
 	}
-	if c.Stopped { // the candidate has no field counts
+	if c.Stopped || c.Fault != "" { // the candidate has no field counts
 		return d
 	}
 	d.Fields = map[string]FieldChange{}
@@ -121,8 +128,8 @@ func (c contest) changes(ids []string) []CaseChange {
 	return changes
 }
 
-func answerOf(result eval.Result) Answer {
-	a := Answer{Score: result.Score, Output: store.Excerpt(string(result.Output))}
+func answerOf(result eval.Result) CaseAnswer {
+	a := CaseAnswer{Score: result.Score, Output: store.Excerpt(string(result.Output))}
 	if result.Error != nil {
 		a.Error = store.Excerpt(result.Error.Message)
 	}
@@ -138,7 +145,7 @@ func answerOf(result eval.Result) Answer {
 }
 
 func (c contest) hiddenResults(a gate.Attempt) *HiddenResults {
-	h := &HiddenResults{Means: c.Means, Groups: c.Groups, GroupWins: c.GroupWins, GroupLosses: c.GroupLosses, Level: a.Level, P: a.P}
+	h := &HiddenResults{Means: c.Means, Groups: c.Groups, GroupWins: c.GroupWins, GroupLosses: c.GroupLosses, Level: a.Level, P: a.P, Fault: c.Fault}
 	for _, reason := range a.Reasons {
 		if reason.Code == gate.CodeNewDenial { // the path or URL asked for can spell out a hidden input
 			reason.Message = "on a hidden case it was denied something that the live version does not ask for"

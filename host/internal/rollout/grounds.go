@@ -31,12 +31,22 @@ func (r Rollout) grounds(name string) (*grounds, error) {
 func (r Rollout) groundsOn(t *config.Tool) (g *grounds, err error) {
 	g = &grounds{tool: t, corpus: &corpus.Corpus{}}
 	if t.Corpus != "" {
-		if g.corpus, err = project.Corpus(t, t.Corpus); err != nil {
+		if g.corpus, err = project.Corpus(r.Project.WithSchemas(t), t.Corpus); err != nil {
 			return nil, err
 		}
 	}
 	g.rubric, err = r.Project.Rubric(t)
 	return g, err
+}
+
+// adoptCallees makes first use of the tools that t and its judges call, since its
+// rubric names their live versions.
+func (r Rollout) adoptCallees(ctx context.Context, t *config.Tool) error {
+	callees, err := r.Project.Callees(t)
+	for i := 0; i < len(callees) && err == nil; i++ {
+		_, err = r.live(ctx, callees[i])
+	}
+	return err
 }
 
 // basis stands for all that evidence about v, gathered now, would rest on.
@@ -67,9 +77,11 @@ func (r Rollout) keepScores(ctx context.Context, g *grounds, v store.Version, re
 		return nil
 	}
 	scores := map[corpus.Split]store.Score{}
-	for _, result := range report.Results {
+	now := r.now()
+	for i := range report.Results {
+		result := &report.Results[i]
 		s := scores[result.Split]
-		s.Split, s.Time, s.Cases = string(result.Split), r.now(), s.Cases+1
+		s.Split, s.Time, s.Cases = string(result.Split), now, s.Cases+1
 		s.Mean += (result.Score - s.Mean) / float64(s.Cases)
 		scores[result.Split] = s
 	}

@@ -34,7 +34,14 @@ func (r Rollout) Propose(ctx context.Context, name string, opts ProposeOptions) 
 	if opts.Origin = cmp.Or(opts.Origin, store.OriginOperator); !slices.Contains(store.Origins, opts.Origin) {
 		return Outcome{}, fmt.Errorf("there is no origin %.60q: use %s", opts.Origin, strings.Join(store.Origins, ", "))
 	}
-	g, err := r.grounds(name)
+	t, err := r.Project.Current(name)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if err := r.adoptCallees(ctx, t); err != nil {
+		return Outcome{}, err
+	}
+	g, err := r.groundsOn(t)
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/airlock/airlock/host/internal/corpus"
 	"github.com/airlock/airlock/host/internal/eval"
 	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/model"
 	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/store"
 )
@@ -46,7 +47,7 @@ type trial struct {
 	Rollout
 	g                       *grounds
 	live, candidate         store.Version
-	liveTool, candidateTool *project.Loaded
+	liveTool, candidateTool subject
 	basis                   store.Hash
 
 	evidence Evidence
@@ -56,6 +57,7 @@ type trial struct {
 
 // settled reports whether the cache has a verdict that stands. One that was
 // inconclusive on dev does not: it cost nothing, and the scorer may work now.
+// Nor does one that a model's fault ended, wherever that was.
 func (t *trial) settled(ctx context.Context) (settled bool, err error) {
 	err = t.Project.Store.View(ctx, func(tx *store.Tx) error {
 		j, ok, err := tx.Recall(t.basis)
@@ -63,16 +65,24 @@ func (t *trial) settled(ctx context.Context) (settled bool, err error) {
 			return err
 		}
 		var e Evidence
-		err = t.Project.Store.BlobJSON(j.Evidence, &e)
-		settled = e.Dev == nil || !e.Dev.Inconclusive
+		var hidden HiddenResults
+		if err = t.Project.Store.BlobJSON(j.Evidence, &e); err == nil && j.Hidden != "" {
+			err = t.Project.Store.BlobJSON(j.Hidden, &hidden)
+		}
+		settled = !e.inconclusive() && hidden.Fault == ""
 		return err
 	})
 	return settled, err
 }
 
 func (t *trial) hold(ctx context.Context) (err error) {
+	ctx, _ = t.Project.StartRun(ctx, project.RunOptions{})
+	defer t.Project.Store.Cache().Flush(ctx)
+	if t.g.tool.Corpus != "" {
+		defer t.preload(ctx, t.g.rubric)()
+	}
 	t.progress("loading", 0, 0)
-	t.candidateTool, err = t.Project.LoadVersion(ctx, t.g.tool, t.candidate)
+	t.candidateTool, err = t.subjectOf(ctx, t.g.tool, t.candidate)
 	if reason, ok := blame(err); ok { // under limits that have changed since it was proposed
 		t.evidence.Verdict = gate.Verdict{Event: gate.EventFail, Reasons: []gate.Reason{reason}}
 		return nil
@@ -80,7 +90,7 @@ func (t *trial) hold(ctx context.Context) (err error) {
 		return err
 	}
 	defer t.candidateTool.Close()
-	if t.liveTool, err = t.Project.LoadVersion(ctx, t.g.tool, t.live); err != nil {
+	if t.liveTool, err = t.subjectOf(ctx, t.g.tool, t.live); err != nil {
 		return fmt.Errorf("cannot compare %[1]s with the live version (airlock approve %[1]s --override REASON --now replaces it unjudged): %w", t.candidate.ID, err)
 	}
 	defer t.liveTool.Close()
@@ -135,9 +145,11 @@ func (t *trial) onDev(ctx context.Context) (gate.Verdict, error) {
 	}), nil
 }
 
+// onTiming goes without the cache of replies, which would make any model seem quick.
 func (t *trial) onTiming(ctx context.Context) (gate.Verdict, error) {
+	model.RunOf(ctx).Refresh = true // none of its requests is in flight
 	t.progress("timing", 0, 0)
-	timing, err := eval.Time(ctx, t.liveTool.Tool, t.candidateTool.Tool, t.g.corpus.Only(corpus.Dev), eval.Options{})
+	timing, err := eval.Time(ctx, t.liveTool.Tool, t.candidateTool.Tool, t.g.corpus.Only(corpus.Dev), t.g.rubric.Options(t.g.corpus))
 	t.evidence.Timing = &timing
 	return gate.JudgeTiming(timing), err
 }
@@ -168,7 +180,8 @@ func (t *trial) onHidden(ctx context.Context) (gate.Verdict, error) {
 // there both are offline.
 func (t *trial) contest(ctx context.Context, split corpus.Split) (c contest, err error) {
 	c.cases = t.g.corpus.Only(split)
-	opts := eval.Options{Offline: split == corpus.Hidden}
+	opts := t.g.rubric.Options(t.g.corpus)
+	opts.Offline, opts.Cache = split == corpus.Hidden, t.Project.Results()
 	if c.live, err = t.run(ctx, t.g, string(split)+" cases, live version", t.liveTool, c.cases, opts); err != nil {
 		return c, err
 	}
@@ -183,7 +196,8 @@ func (t *trial) contest(ctx context.Context, split corpus.Split) (c contest, err
 }
 
 // record ends the attempt and caches the verdict together, so that a result
-// that was paid for is never lost, and never drawn twice.
+// that was paid for is never lost, and never drawn twice. An attempt that a fault
+// ended drew none, and stays open like one that was interrupted.
 func (t *trial) record(ctx context.Context) (err error) {
 	j := store.Judgement{Basis: t.basis}
 	if j.Evidence, err = t.Project.Store.PutJSON(t.evidence); err != nil {
@@ -196,7 +210,7 @@ func (t *trial) record(ctx context.Context) (err error) {
 	}
 	event := t.evidence.Verdict.Event
 	return t.Project.Store.Update(ctx, func(tx *store.Tx) error {
-		if t.hidden != nil {
+		if t.hidden != nil && t.hidden.Fault == "" {
 			if err := tx.Finish(t.attempt, event == gate.EventPass, t.act(actionAttempt)); err != nil {
 				return err
 			}

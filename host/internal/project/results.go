@@ -1,0 +1,70 @@
+package project
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/contract"
+	"github.com/airlock/airlock/host/internal/corpus"
+	"github.com/airlock/airlock/host/internal/eval"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+// Scratch reports whether the store goes when the project closes.
+func (p *Project) Scratch() bool { return p.scratch != "" }
+
+// Options returns how the rubric has the cases of this corpus run. They name no cache.
+func (r *Rubric) Options(c *corpus.Corpus) eval.Options {
+	t := r.tool
+	opts := eval.Options{Uncertain: t.Uncertain, ReplayOnly: t.Unrecorded == config.Refuse || t.Unrecorded == "" && c.Recorded}
+	opts.Waits = len(t.Allow.Models) > 0 || waits(t.Allow) && !opts.ReplayOnly ||
+		slices.ContainsFunc(slices.Concat(t.Scorers, t.Critics), func(s config.Scorer) bool { return waits(s.Allow) })
+	return opts
+}
+
+func waits(a config.Allow) bool { return len(a.Models)+len(a.HTTP)+len(a.Tools) > 0 }
+
+// Results returns the cache of results, or nil if the store will not last.
+func (p *Project) Results() eval.Cache {
+	if p.Scratch() {
+		return nil
+	}
+	return replies{p.Store.Cache()}
+}
+
+// ToolKey is the eval.Options.Key of a module that runs as the rubric's tool.
+func (p *Project) ToolKey(r *Rubric, module store.Hash, c contract.Contract) string {
+	t := r.tool
+	return p.cacheKey(t.Allow, t.Limits, module, c.Hash(), t.Name, t.Export, t.Declared.Export, t.Inner, t.Args, t.Config, t.Placement, r.reach)
+}
+
+// cacheKey identifies a plugin to the cache of results. It is empty for one that
+// has a folder, because the trace does not show every look at that.
+func (p *Project) cacheKey(allow config.Allow, limits host.Limits, more ...any) string {
+	data, err := json.Marshal([]any{program(), p.listGrants(allow), limits, more})
+	if err != nil || program() == "" || len(allow.Folders()) > 0 {
+		return ""
+	}
+	return string(store.HashOf(data))
+}
+
+// program identifies this build of Airlock, since another may meter or check a
+// call differently. It is empty if there is no telling.
+var program = sync.OnceValue(func() string {
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") && !strings.HasSuffix(info.Main.Version, "+dirty") {
+		return info.Main.Version
+	}
+	path, _ := os.Executable() // empty if it fails
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+})

@@ -1,0 +1,171 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/builtin"
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/eval"
+	"github.com/airlock/airlock/host/internal/source"
+)
+
+// role is what sets scorers and critics apart.
+type role struct {
+	noun    string
+	builtin func(name string) (builtin.Info, bool)
+}
+
+var (
+	scorerRole = role{"scorer", builtin.Scorer}
+	criticRole = role{"critic", builtin.Critic}
+)
+
+// judge is a scorer or a critic, as the files had it at one moment.
+type judge struct {
+	config.Scorer
+	label    string       // for errors
+	files    source.Files // nil for a built-in
+	identity string       // of its code
+	reach    string
+}
+
+func (p *Project) readJudges(r role, entries []config.Scorer, corpus string) ([]judge, error) {
+	judges := make([]judge, len(entries))
+	for i, s := range entries {
+		j := judge{Scorer: s, label: r.noun + " " + s.Name}
+		var err error
+		if j.reach, err = p.reachOf(s.Allow); err != nil {
+			return nil, fmt.Errorf("%s: %w", j.label, err)
+		}
+		if info, ok := r.builtin(s.Use); ok {
+			j.identity = versioned(info)
+		} else if isAsserts(s) {
+			j.identity = assertsIdentity()
+		} else if j.files, err = p.ReadSource(s.Use, corpus); err == nil {
+			j.identity = j.files.Hash()
+		} else {
+			return nil, fmt.Errorf("%s: %w", j.label, err)
+		}
+		judges[i] = j
+	}
+	return judges, nil
+}
+
+func versioned(info builtin.Info) string {
+	return fmt.Sprintf("%s version %d", info.Name, info.Version)
+}
+
+// assertsIdentity changes when a built-in does, and not when one is added.
+func assertsIdentity() string {
+	identity := config.Asserts
+	for _, info := range builtin.Scorers() {
+		if info.Version > 1 {
+			identity += ", " + versioned(info)
+		}
+	}
+	return identity
+}
+
+// key is the same for judges that can share a plugin. The built-ins have no
+// files, and are one module.
+func (j *judge) key() string {
+	return fmt.Sprintf("%s %q %#v %#v %#v %s", j.files.Hash(), j.Args, j.Allow, j.Limits, j.Placement, j.reach)
+}
+
+// Scorers loads a rubric's scorers. They stay loaded until the project closes.
+func (p *Project) Scorers(ctx context.Context, r *Rubric) ([]eval.Scorer, error) {
+	loaded, err := p.loadJudges(ctx, r.scorers, r.tool.Corpus)
+	if err != nil {
+		return nil, err
+	}
+	scorers := make([]eval.Scorer, len(r.scorers))
+	for i, s := range r.scorers {
+		info, plain := builtin.Scorer(s.Use)
+		plain = plain && s.Export == info.Export
+		scorers[i] = eval.Scorer{
+			Name: s.Name, Plugin: loaded[i].Plugin, Export: loaded[i].export, Config: s.Config, Asserts: isAsserts(s.Scorer),
+			Step: s.Step, Path: s.Path, Weight: s.Weight, Negate: s.Negate, Veto: s.Veto, Tier: s.Tier,
+			Live: s.Live, Volatile: info.Volatile, IgnoresUsage: plain && !info.Volatile,
+			Key: p.cacheKey(s.Allow, s.Limits, s.identity, s.Args, s.Placement, s.reach),
+		}
+	}
+	return scorers, nil
+}
+
+// loadedJudge is a judge's plugin, and what to call in it.
+type loadedJudge struct {
+	*host.Plugin
+	export string
+}
+
+func (p *Project) loadJudges(ctx context.Context, judges []judge, corpus string) ([]loadedJudge, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err := p.loadMissing(ctx, judges, corpus); err != nil {
+		return nil, err
+	}
+	loaded := make([]loadedJudge, len(judges))
+	for i, j := range judges {
+		plugin := p.scorers[j.key()]
+		export := scorerExport(j.Scorer, j.files, plugin)
+		if !isAsserts(j.Scorer) && !slices.Contains(plugin.Exports(), export) {
+			return nil, fmt.Errorf("%s: %s does not export %q", j.label, j.Use, export)
+		}
+		loaded[i] = loadedJudge{plugin, export}
+	}
+	return loaded, nil
+}
+
+// loadMissing loads, side by side, the plugins that the project does not have yet.
+func (p *Project) loadMissing(ctx context.Context, judges []judge, corpus string) error {
+	plugins, errs := make([]*host.Plugin, len(judges)), make([]error, len(judges))
+	var loads sync.WaitGroup
+	begun := map[string]bool{}
+	for i := range judges {
+		if key := judges[i].key(); p.scorers[key] == nil && !begun[key] {
+			begun[key] = true
+			loads.Go(func() { plugins[i], errs[i] = p.loadJudge(ctx, &judges[i], corpus) })
+		}
+	}
+	loads.Wait()
+	for i, j := range judges {
+		if errs[i] != nil {
+			errs[i] = fmt.Errorf("%s: %w", j.label, errs[i])
+		} else if plugins[i] != nil {
+			p.scorers[j.key()] = plugins[i]
+		}
+	}
+	return cmp.Or(errs...)
+}
+
+func (p *Project) loadJudge(ctx context.Context, j *judge, corpus string) (*host.Plugin, error) {
+	makeModule := builtin.Module
+	if !j.Builtin {
+		makeModule = func() ([]byte, error) { return p.Build(ctx, j.files, j.Use) }
+	}
+	module, err := makeModule()
+	if err != nil {
+		return nil, err
+	}
+	spec, err := p.scorerSpec(j.Scorer, corpus)
+	if err != nil {
+		return nil, err
+	}
+	if spec.Grants.State != nil {
+		spec.Grants.State = forgetful{}
+	}
+	return p.startScorer(ctx, module, spec)
+}
+
+// forgetful is a state that keeps nothing, so that even a scorer whose calls are
+// live judges each case as if it were the first.
+type forgetful struct{}
+
+func (forgetful) Lock(context.Context) (func(), error)            { return func() {}, nil }
+func (forgetful) Load(context.Context) (map[string][]byte, error) { return nil, nil }
+func (forgetful) Save(context.Context, map[string][]byte) error   { return nil }
