@@ -1,7 +1,9 @@
 package registry
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -125,7 +127,10 @@ func (l lock) edit(change func(pins)) error {
 // project's state folder, because the lock's own is replaced.
 func (l lock) acquire() (unlock func(), err error) {
 	state := filepath.Join(string(l), ".airlock")
-	if err := os.MkdirAll(state, 0o700); err != nil {
+	if err = os.Mkdir(state, 0o700); err == nil { // a pull can come before the store, which would do this
+		err = os.WriteFile(filepath.Join(state, ".gitignore"), []byte("*\n"), 0o600)
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
 	return lockedfile.MutexAt(filepath.Join(state, "lock.mutex")).Lock()

@@ -1,81 +1,89 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/airlock/airlock/host/internal/pack"
 )
 
 // Pulled is one package of a project.
 type Pulled struct {
 	// Ref is the reference, or a file's path from the project.
-	Ref      string
-	Manifest pack.Manifest
-	Signer   string
+	Ref     string `json:"ref"`
+	Name    string `json:"name"`
+	Version string `json:"version,omitempty"`
+	Signer  string `json:"signer,omitempty"`
 	// Pin is its digest in airlock.lock, and Before is what that was, if anything.
-	Pin, Before string
+	Pin    string `json:"pin"`
+	Before string `json:"before,omitempty"`
 }
 
 // Pull checks and pins every package of a project, and fills the cache with them.
 // It moves no pin. If one package fails, the lock stays as it was.
 func (r Resolver) Pull(ctx context.Context, refs []string) ([]Pulled, error) {
-	pulled, _, err := r.sync(ctx, refs, nil)
-	return pulled, err
-}
-
-// Update is Pull, but moves the pins of moving, which must be among refs, to what
-// they name now. It drops all pins that are not of refs, and returns their names.
-func (r Resolver) Update(ctx context.Context, refs, moving []string) (pulled []Pulled, dropped []string, err error) {
-	keys, err := lock(r.Dir).keys(moving)
-	if err != nil {
-		return nil, nil, err
-	}
-	return r.sync(ctx, refs, keys)
-}
-
-// sync is Pull if moving is nil, and otherwise Update.
-func (r Resolver) sync(ctx context.Context, refs []string, moving map[string]string) (pulled []Pulled, dropped []string, err error) {
 	l := lock(r.Dir)
-	wanted, err := l.keys(refs)
-	if err != nil {
-		return nil, nil, err
-	}
 	before, err := l.read()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	after := maps.Clone(before)
-	for key, ref := range moving {
-		if wanted[key] == "" {
+	pulled, err := r.pullInto(ctx, after, before, refs)
+	if err != nil {
+		return nil, err
+	}
+	return pulled, l.replace(before, after)
+}
+
+// Update is Pull for moving, which must be among a project's refs, but pins what they
+// name now. It drops all pins that are not of refs, and returns their names.
+func (r Resolver) Update(ctx context.Context, refs, moving []string) (pulled []Pulled, dropped []string, err error) {
+	l := lock(r.Dir)
+	used, usedErr := l.keys(refs)
+	moved, movedErr := l.keys(moving)
+	before, err := l.read()
+	if err := cmp.Or(usedErr, movedErr, err); err != nil {
+		return nil, nil, err
+	}
+	for key, ref := range moved {
+		if used[key] == "" {
 			return nil, nil, named(ref, errors.New("airlock.yaml does not name this package: write it as it is there"))
 		}
-		delete(after, key)
 	}
-	var failures []error
-	for _, key := range slices.Sorted(maps.Keys(wanted)) {
-		found, err := r.load(ctx, wanted[key], after[key], blobCache{dir: r.CacheDir, required: true})
-		if err != nil {
-			failures = append(failures, err)
+	after := pins{}
+	for _, key := range slices.Sorted(maps.Keys(before)) {
+		if used[key] == "" {
+			dropped = append(dropped, shown(key))
+		} else if moved[key] == "" {
+			after[key] = before[key]
+		}
+	}
+	if pulled, err = r.pullInto(ctx, after, before, moving); err != nil {
+		return nil, nil, err
+	}
+	return pulled, dropped, l.replace(before, after)
+}
+
+// pullInto holds refs to the pins in after, and adds those that are missing. It
+// reports every package that fails.
+func (r Resolver) pullInto(ctx context.Context, after, before pins, refs []string) (pulled []Pulled, err error) {
+	byKey, err := lock(r.Dir).keys(refs)
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		found, failure := r.load(ctx, byKey[key], after[key], blobCache{dir: r.CacheDir, required: true})
+		if failure != nil {
+			err = errors.Join(err, failure)
 			continue
 		}
 		after[key] = found.Pin
-		pulled = append(pulled, Pulled{Ref: shown(key), Manifest: found.Manifest, Signer: found.Signer, Pin: found.Pin, Before: before[key]})
+		pulled = append(pulled, Pulled{
+			Ref: shown(key), Name: found.Manifest.Name, Version: found.Manifest.Version,
+			Signer: found.Signer, Pin: found.Pin, Before: before[key],
+		})
 	}
-	if err := errors.Join(failures...); err != nil {
-		return nil, nil, err
-	}
-	for _, key := range slices.Sorted(maps.Keys(before)) {
-		if moving != nil && wanted[key] == "" {
-			dropped = append(dropped, shown(key))
-			delete(after, key)
-		}
-	}
-	return pulled, dropped, l.replace(before, after)
+	return pulled, err
 }
 
 // keys maps the key of each ref back to it.
