@@ -25,10 +25,13 @@ func members(b []byte, visit func(key, value []byte) bool) bool {
 	return i != invalid && skipSpace(b, i) == len(b)
 }
 
-func has(b []byte, i int, c byte) bool { return uint(i) < uint(len(b)) && b[i] == c }
+// within is false for invalid too, and spares b[i] its own check.
+func within(b []byte, i int) bool { return uint(i) < uint(len(b)) }
+
+func has(b []byte, i int, c byte) bool { return within(b, i) && b[i] == c }
 
 func skipSpace(b []byte, i int) int {
-	for i < len(b) && b[i] <= ' ' && (b[i] == ' ' || b[i] == '\n' || b[i] == '\t' || b[i] == '\r') {
+	for within(b, i) && b[i] <= ' ' && (b[i] == ' ' || b[i] == '\n' || b[i] == '\t' || b[i] == '\r') {
 		i++
 	}
 	return i
@@ -37,7 +40,7 @@ func skipSpace(b []byte, i int) int {
 // valueEnd returns the index after the value that starts at b[i], or invalid. So
 // do the functions below it, each for its kind of value.
 func valueEnd(b []byte, i, depth int) int {
-	if i == len(b) || depth > maxScanDepth {
+	if !within(b, i) || depth > maxScanDepth {
 		return invalid
 	}
 	switch b[i] {
@@ -103,11 +106,14 @@ func arrayEnd(b []byte, i, depth int) int {
 }
 
 func stringEnd(b []byte, i int) int {
-	for i++; i < len(b) && b[i] >= ' '; i++ {
-		switch b[i] {
-		case '"':
+	for i++; within(b, i); i++ {
+		switch c := b[i]; {
+		case c > '"' && c != '\\': // most are
+		case c == '"':
 			return i + 1
-		case '\\':
+		case c < ' ':
+			return invalid
+		case c == '\\':
 			if i++; !validEscape(b[i:]) {
 				return invalid
 			}
@@ -160,7 +166,7 @@ func numberEnd(b []byte, i int) int {
 
 func digitsEnd(b []byte, start int) int {
 	i := start
-	for i < len(b) && b[i]-'0' <= 9 {
+	for within(b, i) && b[i]-'0' <= 9 {
 		i++
 	}
 	if i == start {
