@@ -2,12 +2,11 @@ package main
 
 import (
 	"cmp"
-	"maps"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 
+	"github.com/airlock/airlock/host/internal/report"
 	"github.com/airlock/airlock/host/internal/term"
 )
 
@@ -32,14 +31,12 @@ func (a *app) printTable(t term.Table) {
 // printLowest writes a table with a row for each item, or for the maxRows that
 // rank lowest.
 func printLowest[T any](a *app, header []string, items map[string]T, rank func(T) float64, cells func(T) []any) {
-	names := slices.Sorted(maps.Keys(items))
-	slices.SortStableFunc(names, func(x, y string) int { return cmp.Compare(rank(items[x]), rank(items[y])) })
 	table := term.Table{Header: header}
-	for _, name := range names[:min(len(names), maxRows)] {
+	for _, name := range report.Lowest(items, maxRows, rank) {
 		table.Add(append([]any{cmp.Or(name, "(whole)")}, cells(items[name])...)...)
 	}
 	a.printTable(table)
-	a.printMore(len(names) - maxRows)
+	a.printMore(len(items) - maxRows)
 }
 
 func (a *app) printMore(n int) {

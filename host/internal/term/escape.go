@@ -19,6 +19,9 @@ func Escape(text string) string { return escape(text, "") }
 func EscapeLines(text string) string { return escape(text, "\n\t") }
 
 func escape(text, keep string) string {
+	if plain(text, keep) {
+		return text
+	}
 	var out strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
@@ -33,12 +36,25 @@ func escape(text, keep string) string {
 	return out.String()
 }
 
+// plain is the quick test for text that needs no escaping: printable ASCII, and keep.
+func plain(text, keep string) bool {
+	for i := range len(text) {
+		if c := text[i]; (c < ' ' || c > '~') && strings.IndexByte(keep, c) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // visible lets the two joiners through, since emoji and Persian need them.
 func visible(r rune) bool { return unicode.IsGraphic(r) || r == '\u200c' || r == '\u200d' }
 
 // escapeJSON respells what encoding/json leaves raw in strings, such as C1 and
 // bidi controls. The value stays the same.
 func escapeJSON(encoded string) string {
+	if plain(encoded, "\n") {
+		return encoded
+	}
 	var out strings.Builder
 	for _, r := range encoded {
 		if r == '\n' || visible(r) {

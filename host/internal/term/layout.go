@@ -3,9 +3,16 @@ package term
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
+
+// Pad escapes text, and adds spaces until it takes so many columns.
+func Pad(text string, columns int) string {
+	text = Escape(text)
+	return text + spaces(columns-columnsOf(text))
+}
 
 // columnsOf estimates how many columns escaped text takes.
 func columnsOf(text string) (columns int) {
@@ -25,9 +32,25 @@ func runeColumns(r rune) int {
 	return 1
 }
 
+// Cut ends text with "…" once it passes so many bytes, between two characters.
+// It escapes nothing.
+func Cut(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	end := max(bytes, 0)
+	for end > 0 && bytes-end < utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end] + "…"
+}
+
+// bytesPerColumn bounds text that takes no room, such as a pile of accents.
+const bytesPerColumn = 16
+
 // Clip escapes text, and cuts it to at most so many columns, the last of them "…".
 func Clip(text string, columns int) string {
-	text = Escape(text)
+	text = Escape(Cut(text, columns*bytesPerColumn))
 	if columnsOf(text) <= columns {
 		return text
 	}

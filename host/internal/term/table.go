@@ -15,6 +15,7 @@ const (
 type Table struct {
 	Header []string // may be nil
 	rows   [][]Styled
+	notes  map[int][][]Styled // by the row that they follow
 }
 
 // Add adds a row. A cell may be Styled; a float64 gets three decimals.
@@ -36,6 +37,14 @@ func (t *Table) Add(cells ...any) {
 		}
 	}
 	t.rows = append(t.rows, row)
+}
+
+// Note adds a line under the last row, outside the columns. It is not wrapped.
+func (t *Table) Note(parts ...Styled) {
+	if t.notes == nil {
+		t.notes = map[int][][]Styled{}
+	}
+	t.notes[t.Len()-1] = append(t.notes[t.Len()-1], parts)
 }
 
 // Len is the number of rows.
@@ -62,9 +71,20 @@ func (w *Writer) Table(t Table) {
 			columns[i].width = max(columns[i].width, columnsOf(row[i].Text))
 		}
 	}
-	for _, row := range rows {
+	for i, row := range rows {
 		w.row(columns, row)
+		for _, note := range t.notes[i-(len(rows)-t.Len())] {
+			w.note(note)
+		}
 	}
+}
+
+func (w *Writer) note(parts []Styled) {
+	line := spaces(3 * gap)
+	for _, part := range parts {
+		line += w.paint(part.Style, Escape(part.Text))
+	}
+	w.Raw(line + "\n")
 }
 
 type column struct {
@@ -74,7 +94,7 @@ type column struct {
 
 func (t *Table) numeric(column int) bool {
 	for _, row := range t.rows {
-		if strings.Trim(row[column].Text, "0123456789+-.") != "" {
+		if strings.Trim(row[column].Text, "0123456789+-.,") != "" {
 			return false
 		}
 	}

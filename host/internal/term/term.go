@@ -2,7 +2,7 @@
 //
 // Every value that passes through a Writer is escaped, so text from a plugin, a
 // corpus or a proposer cannot move the cursor, reorder a line or hide in one.
-// Only Writer.Raw and the format of Writer.Line are written as they are.
+// Only Writer.Raw, Writer.Stream and the format of Writer.Line are written as they are.
 package term
 
 import (
@@ -104,13 +104,29 @@ func (w *Writer) Diff(diff string) {
 
 // JSON writes one indented value, or nothing if it cannot be encoded.
 func (w *Writer) JSON(value any) error {
+	encoded, err := EncodeJSON(value, "")
+	if err == nil {
+		w.Raw(encoded + "\n")
+	}
+	return err
+}
+
+// EncodeJSON gives a value as indented JSON that is safe to show. Each line but
+// the first starts with margin, and the last has no line feed.
+func EncodeJSON(value any, margin string) (string, error) {
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
+	encoder.SetIndent(margin, "  ")
 	if err := encoder.Encode(value); err != nil {
-		return err
+		return "", err
 	}
-	w.Raw(escapeJSON(encoded.String()))
-	return nil
+	return escapeJSON(strings.TrimSuffix(encoded.String(), "\n")), nil
+}
+
+// Stream is Raw for what is too long to hold in memory. Escaping is up to write.
+func (w *Writer) Stream(write func(io.Writer) error) {
+	if w.err == nil {
+		w.err = write(w.out)
+	}
 }

@@ -122,3 +122,29 @@ func TestProgress(t *testing.T) {
 		want(t, drawn, "\rscoring [=====               ] 1/4\rtiming ..."+spaces(24)+"\r"+spaces(10)+"\r")
 	})
 }
+
+func TestClipBoundsWhatTakesNoRoom(t *testing.T) {
+	if got := Clip("a"+strings.Repeat("\u0301", 1000), 2); got != "a"+strings.Repeat("\u0301", 15)+"…" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestNotesFollowTheirRow(t *testing.T) {
+	table := Table{Header: []string{"ID"}}
+	table.Add("a")
+	table.Note(Dim.Of("got "), Red.Of("\x1b"))
+	table.Add("b")
+	var out strings.Builder
+	New(&out).Table(table)
+	if want := "  ID\n  a\n      got \\x1b\n  b\n"; out.String() != want {
+		t.Errorf("got %q, want %q", out.String(), want)
+	}
+}
+
+func TestDollars(t *testing.T) {
+	for usd, want := range map[float64]string{0: "$0.00", 12.5: "$12.50", 0.25: "$0.25", 0.025: "$0.025", 0.00042: "$0.00042"} {
+		if got := Dollars(usd); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
