@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/airlock/airlock/host"
 )
 
 var goodAnswers = map[string]Score{
@@ -79,11 +81,11 @@ func FuzzParseAnswer(f *testing.F) {
 }
 
 func TestSpread(t *testing.T) {
-	var values []float64
-	for i := 20; i > 0; i-- {
-		values = append(values, float64(i))
+	results := []Result{{Latency: 1000, Error: &host.Error{Code: CodeNotRun}}}
+	for i := range 100 {
+		results = append(results, Result{Latency: float64(100 - i)})
 	}
-	if got, want := spreadOf(values), (Spread{Mean: 10.5, P50: 10, P95: 19, Max: 20}); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
+	if got, want := summarize(nil, results).Latency, (Spread{Mean: 50.5, P50: 50, P95: 95, Max: 100}); got != want {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

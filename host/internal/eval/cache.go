@@ -127,7 +127,7 @@ func repeats(trace []host.Event, opts *host.CallOptions) bool {
 		case "step":
 			return false
 		case "log":
-			return e.Op == "dropped" // the trace is not whole
+			return e.Op == "dropped" && e.Target == "operations" // which may have been anything
 		case "model":
 			return e.Failed
 		case "http":

@@ -28,6 +28,8 @@ var pluginText string
 
 // kit holds the loaded plugins. The tests share one, since the built-in scorers take a while to compile.
 type kit struct {
+	host                        *host.Host
+	module                      []byte
 	plugin, impatient, builtins *host.Plugin
 }
 
@@ -43,6 +45,7 @@ func TestRun(t *testing.T) {
 	defer h.Close()
 	module := wasmtest.Wat(t, pluginText)
 	k := kit{
+		host: h, module: module,
 		plugin:    must(h.Load(t.Context(), module, &host.Spec{Limits: host.Limits{Timeout: time.Hour}})),
 		impatient: must(h.Load(t.Context(), module, &host.Spec{Limits: host.Limits{Timeout: 10 * time.Millisecond}})),
 		builtins:  must(h.Load(t.Context(), must(builtin.Module()), &host.Spec{})),
@@ -57,6 +60,16 @@ func TestRun(t *testing.T) {
 	t.Run("stopping early", k.testStopping)
 	t.Run("to the gate", k.testGate)
 	t.Run("timing", k.testTiming)
+	t.Run("combining", k.testCombining)
+	t.Run("a higher score never lowers the total", k.testMonotone)
+	t.Run("paths and steps", k.testPicking)
+	t.Run("negation", k.testNegation)
+	t.Run("fields under a path", k.testFieldsUnderAPath)
+	t.Run("assertions", k.testAsserts)
+	t.Run("cheats", k.testCheats)
+	t.Run("the cache", k.testCache)
+	t.Run("what is never cached", k.testNeverCached)
+	t.Run("critics", k.testCritics)
 }
 
 func (k kit) tool(export string) *tool.Tool {
@@ -94,13 +107,13 @@ func (k kit) testReport(t *testing.T) {
 	scorers := []Scorer{k.builtin("fields", 3), k.builtin("exact", 1), k.builtin("levenshtein", 0)}
 	r := must(Run(t.Context(), k.tool("fragile"), scorers, cases, nil))
 
-	if r.Score != (1+0.375)/4 || r.Cases != 4 || r.Errors != 1 || r.Inconclusive || r.Stopped {
+	if r.Score != (1+0.375)/4 || r.Cases != 4 || r.Errors != 1 || r.Inconclusive || r.Stopped || r.Passed != 1 || r.Memory.P50 == 0 {
 		t.Errorf("report = %+v", r)
 	}
-	if want := []ScorerMean{{"fields", 3, 0.375, 0}, {"exact", 1, 0.25, 0}}; !slices.Equal(r.Scorers[:2], want) || r.Scorers[2].Score == 0 {
+	if s := r.Scorers; s[0].Name != "fields" || s[0].Weight != 3 || s[0].Score != 0.375 || s[1].Score != 0.25 || s[1].Cases != 4 || s[2].Score == 0 {
 		t.Errorf("scorers = %v", r.Scorers)
 	}
-	if want := (map[string]Tag{"x": {2, 0.5}, "y": {1, 0.375}}); !reflect.DeepEqual(r.Tags, want) {
+	if x, y := r.Tags["x"], r.Tags["y"]; len(r.Tags) != 2 || x.Cases != 2 || x.Score != 0.5 || y.Cases != 1 || y.Score != 0.375 {
 		t.Errorf("tags = %v", r.Tags)
 	}
 	// The crash counts against the recall of both its fields.
@@ -155,7 +168,7 @@ func (k kit) testRequest(t *testing.T) {
 		return r.Results[0].Scores[0].Error.Message
 	}
 	for _, tt := range [][2]string{
-		{received("echo", "", ""), `{"input":1,"output":1,"config":{},"trace":[]}`},
+		{received("echo", "", ""), `{"input":1,"output":1,"config":{},"trace":[],"usage":{"fuel":`},
 		{received("nosy", "2", `{"k":3}`), `{"input":1,"output":1,"expected":2,"config":{"k":3},"trace":[{"kind":"state",`},
 	} {
 		if !strings.Contains(tt[0], tt[1]) {
@@ -206,7 +219,7 @@ func (k kit) testCancellation(t *testing.T) {
 	if r, err := Run(ctx, k.tool("spin"), k.exact(), echoes(1000), nil); r != nil || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, %v", r, err)
 	}
-	if _, err := Time(ctx, k.tool("echo"), k.tool("spin"), echoes(1)); !errors.Is(err, context.Canceled) {
+	if _, err := Time(ctx, k.tool("echo"), k.tool("spin"), echoes(1), Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("timing gave %v", err)
 	}
 }
@@ -261,14 +274,14 @@ func (k kit) testGate(t *testing.T) {
 }
 
 func (k kit) testTiming(t *testing.T) {
-	if got := must(Time(t.Context(), k.tool("wasteful"), k.tool("echo"), echoes(450))); got.Cases != timedCases || got.Failures != 0 {
+	if got := must(Time(t.Context(), k.tool("wasteful"), k.tool("echo"), echoes(450), Options{})); got.Cases != timedCases || got.Failures != 0 {
 		t.Errorf("many cases: %+v", got)
 	}
 	cases := slices.Insert(echoes(3), 1, labelled("list", "[]", "[]"))
-	if got := must(Time(t.Context(), k.tool("fragile"), k.tool("fragile"), cases)); got.Cases != 3 || got.Failures != 0 {
+	if got := must(Time(t.Context(), k.tool("fragile"), k.tool("fragile"), cases, Options{})); got.Cases != 3 || got.Failures != 0 {
 		t.Errorf("both fail one: %+v", got)
 	}
-	if got := must(Time(t.Context(), k.tool("echo"), k.tool("fragile"), cases)); got.Cases != 1 || got.Failures != 1 {
+	if got := must(Time(t.Context(), k.tool("echo"), k.tool("fragile"), cases, Options{})); got.Cases != 1 || got.Failures != 1 {
 		t.Errorf("the candidate fails one: %+v", got)
 	}
 }

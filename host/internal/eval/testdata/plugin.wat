@@ -8,6 +8,9 @@
   (import "extism:host/env" "error_set" (func $error (param i64)))
   (import "extism:host/env" "var_get" (func $var_get (param i64) (result i64)))
   (import "wasi_snapshot_preview1" "random_get" (func $random (param i32 i32) (result i32)))
+  (import "airlock:host/v1" "step" (func $step (param i64 i64)))
+  (import "airlock:host/v1" "complete" (func $complete (param i64 i64) (result i64)))
+  (import "extism:host/env" "length" (func $size (param i64) (result i64)))
   (memory (export "memory") 1)
 
   (func $input (result i64) (local $block i64) (local $i i64)
@@ -44,6 +47,28 @@
   (func (export "nosy") (result i32)
     (drop (call $var_get (call $input)))
     (call $echo))
+
+  ;; Scores with the value that it is to judge. It knows that by its place in
+  ;; {"input":0,"output":VALUE,"config":{},"trace":[]}.
+  (func (export "parrot") (result i32)
+    (call $output (i64.add (call $input) (i64.const 20)) (i64.sub (call $length) (i64.const 44)))
+    (i32.const 0))
+
+  ;; Sends its input to its model, and answers with the reply.
+  (func (export "ask") (result i32) (local $reply i64)
+    (local.set $reply (call $complete (i64.const 0) (call $input)))
+    (call $output (local.get $reply) (call $size (local.get $reply)))
+    (i32.const 0))
+
+  ;; Takes two steps named "s": an empty one, and its input. It answers with nothing.
+  (func (export "stepper") (result i32)
+    (call $step (call $s) (i64.const 0))
+    (call $step (call $s) (call $input))
+    (i32.const 0))
+
+  (func $s (result i64) (local $block i64)
+    (call $store (local.tee $block (call $alloc (i64.const 1))) (i32.const 0x73))
+    (local.get $block))
 
   ;; Answers with sixteen random letters.
   (func (export "random") (result i32) (local $block i64) (local $i i32)
