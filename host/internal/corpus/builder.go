@@ -4,107 +4,174 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
-	"github.com/airlock/airlock/host/internal/jsonx"
-	"github.com/airlock/airlock/host/internal/textfile"
+	"github.com/airlock/airlock/host"
 )
 
-// builder makes a corpus from records of any format.
+const (
+	maxFaults = 100
+	maxNotes  = 20
+)
+
+// errEnough ends the reading of a file that has shown maxFaults.
+var errEnough = errors.New("enough faults")
+
+// builder makes a corpus from a file of any format. Each format's reader turns
+// a case into a JSON object, so all else is the same for them all.
 //
 // A case's split depends on that case alone, so adding one never moves
 // another. Where that would put twins on both sides, showing a proposer what
 // is meant to be hidden, the corpus is refused.
 type builder struct {
-	path     string
-	problems textfile.Problems
-	cases    []Case
-	meanings []digest       // one for each case, for Corpus.Hash
-	lineOf   map[string]int // by id
-	repeats  map[string]int // how often each id was derived
-	firstOf  map[digest]int // the index of the first case with a group or an input
+	Corpus
+	opts    Options
+	file    *counted
+	packed  bool
+	lenient bool // see lateKeys
+
+	faults   []Note
+	noted    map[string]bool // by subject
+	meanings []digest        // one for each case, for Corpus.Hash
+	lineOf   map[string]int  // by id
+	repeats  map[string]int  // how often each derived id came again
+	// firstOf has the index of the first case with a group or an input, by half of its digest.
+	firstOf map[[16]byte]int32
+
+	keys, keyNamed map[string]*key // as written, and by name
+	parsed         int             // the number of cases tried
+
+	// These are reused for each case.
+	record    record
+	scratch   bytes.Buffer
+	canonical []byte
 }
 
-func newBuilder(path string) *builder {
-	return &builder{path: path, lineOf: map[string]int{}, repeats: map[string]int{}, firstOf: map[digest]int{}}
+func newBuilder(path string, file *counted, opts *Options) *builder {
+	b := &builder{
+		Corpus: Corpus{Path: path}, file: file, noted: map[string]bool{},
+		lineOf: map[string]int{}, repeats: map[string]int{}, firstOf: map[[16]byte]int32{},
+		keys: map[string]*key{}, keyNamed: map[string]*key{},
+	}
+	if opts != nil {
+		b.opts = *opts
+	}
+	return b
 }
 
-func (b *builder) add(r record) {
-	c, err := r.parse()
+func (b *builder) errorAt(line int, cause error) error {
+	return fmt.Errorf("%s:%d: %w", b.Path, line, cause)
+}
+
+// fault records what is wrong with one case. It returns an error if reading should stop.
+func (b *builder) fault(line int, cause error) error {
+	if b.faults = append(b.faults, Note{line, cause.Error()}); len(b.faults) == maxFaults {
+		b.faults = append(b.faults, Note{line, fmt.Sprintf("reading stopped here, after %d faults", maxFaults)})
+		return errEnough
+	}
+	return nil
+}
+
+// note says something once for each subject.
+func (b *builder) note(subject string, line int, format string, args ...any) {
+	if !b.noted[subject] && len(b.Notes) < maxNotes {
+		b.noted[subject] = true
+		b.Notes = append(b.Notes, Note{line, fmt.Sprintf(format, args...)})
+	}
+}
+
+// add takes one case, as valid JSON with no white space. It returns an error if
+// reading should stop.
+func (b *builder) add(line int, object []byte) error {
+	switch {
+	case len(object) > host.MaxInput:
+		return b.errorAt(line, errCaseTooBig)
+	case b.packed && len(b.Cases) == maxUnpackedCases:
+		return b.errorAt(line, fmt.Errorf("a compressed file is over the limit of %d cases: unpack it", maxUnpackedCases))
+	}
+	err := b.parse(line, object)
 	if err == nil {
-		err = b.place(c)
+		err = b.place(&b.record)
 	}
 	if err != nil {
-		b.problems.Add(b.path, r.line, "%v", err)
+		return b.fault(line, err)
 	}
+	return nil
 }
 
+var errCaseTooBig = fmt.Errorf("the case is over the limit of %d MiB", maxCaseMiB)
+
 // place fills in what a case left out, and checks it against those before it.
-func (b *builder) place(c Case) error {
-	input, expected, err := canonical(c)
+func (b *builder) place(r *record) error {
+	inputKey, err := b.inputKey(r)
 	if err != nil {
 		return err
 	}
-	inputKey := inputDigest(input)
 	groupKey := inputKey
-	if c.Group != "" {
-		groupKey = groupDigest(c.Group)
+	if r.Group != "" {
+		groupKey = groupDigest(r.Group)
 	} else {
-		c.Group = "input-" + hex.EncodeToString(inputKey[:8])
+		r.Group = hexName("input-", inputKey[:8])
 	}
-	if c.Pinned {
-		c.Split = Dev
-	} else if c.Split == "" {
-		c.Split = splitOf(groupKey)
+	if r.Pinned {
+		r.Split = Dev
+	} else if r.Split == "" {
+		r.Split = splitOf(groupKey)
 	}
 
-	content := hashParts(string(inputKey[:]), string(expected), string(groupKey[:]))
-	parts := []string{string(content[:]), c.ID, string(c.Split), strconv.FormatBool(c.Pinned)}
-	b.meanings = append(b.meanings, hashParts(append(parts, c.Tags...)...))
-	if c.ID == "" {
-		c.ID = b.deriveID(content)
+	expected, err := b.canonicalOf("expected", r.Expected)
+	if err != nil {
+		return err
 	}
-	if line, taken := b.lineOf[c.ID]; taken {
-		return fmt.Errorf("duplicate id %.60q, first used on line %d: give each case its own", c.ID, line)
+	content := hashParts(inputKey[:], expected, groupKey[:])
+	meaning, err := b.meaning(r, content)
+	if err != nil {
+		return err
 	}
-	b.lineOf[c.ID] = c.Line
-	b.cases = append(b.cases, c)
+	if r.ID == "" {
+		r.ID = b.deriveID(content)
+	}
+	if line, taken := b.lineOf[r.ID]; taken {
+		return fmt.Errorf("duplicate id %.60q, first used on line %d: give each case its own", r.ID, line)
+	}
+	b.keep(r, meaning)
 	return b.checkTwins(groupKey, inputKey)
 }
 
-func canonical(c Case) (input, expected []byte, err error) {
-	if input, err = jsonx.Canonical(c.Input); err != nil {
-		return nil, nil, fmt.Errorf(`"input": %w`, err)
+func (b *builder) keep(r *record, meaning digest) {
+	// Growing by steps would leave copies of the cases behind, several times their
+	// size. How much of the file they took says how many there will be.
+	if n := int64(len(b.Cases)); n >= 1024 && int(n) == cap(b.Cases) && b.file.size > b.file.done {
+		more := int(min(n*b.file.size/b.file.done*9/8-n, 32*n))
+		b.Cases, b.meanings = reserve(b.Cases, more), reserve(b.meanings, more)
 	}
-	if c.Expected != nil {
-		if expected, err = jsonx.Canonical(c.Expected); err != nil {
-			return nil, nil, fmt.Errorf(`"expected": %w`, err)
-		}
+	b.Cases, b.meanings = append(b.Cases, r.Case), append(b.meanings, meaning)
+	b.lineOf[r.ID] = r.Line
+	b.Recorded = b.Recorded || r.Recorded != nil
+	if !r.added.IsZero() && (b.Oldest.IsZero() || r.added.Before(b.Oldest)) {
+		b.Oldest = r.added
 	}
-	return input, expected, nil
+	if r.added.After(b.Newest) {
+		b.Newest = r.added
+	}
 }
 
-// deriveID numbers exact repeats in the order of the file.
-func (b *builder) deriveID(content digest) string {
-	id := "case-" + hex.EncodeToString(content[:6])
-	if b.repeats[id]++; b.repeats[id] > 1 {
-		return fmt.Sprintf("%s-%d", id, b.repeats[id])
-	}
-	return id
-}
+// reserve is slices.Grow that leaves the new room untouched, so that what is
+// never used takes no memory.
+func reserve[T any](s []T, more int) []T { return append(make([]T, 0, len(s)+more), s...) }
 
 // checkTwins refuses the newest case if an earlier one with its group or its
 // input is in the other split.
 func (b *builder) checkTwins(groupKey, inputKey digest) error {
-	newest := len(b.cases) - 1
-	c := b.cases[newest]
+	newest := len(b.Cases) - 1
+	c := &b.Cases[newest]
 	for _, key := range []digest{groupKey, inputKey} {
-		first, seen := b.firstOf[key]
+		first, seen := b.firstOf[[16]byte(key[:])]
 		if !seen {
-			b.firstOf[key] = newest
-		} else if twin := b.cases[first]; twin.Split != c.Split {
+			b.firstOf[[16]byte(key[:])] = int32(newest)
+		} else if twin := &b.Cases[first]; twin.Split != c.Split {
 			shared, fix := "input", `remove one, or give both the same "group" and "split"`
 			if key != inputKey {
 				shared, fix = fmt.Sprintf("group %.60q", c.Group), `give all of the group the same "split"`
@@ -116,26 +183,13 @@ func (b *builder) checkTwins(groupKey, inputKey digest) error {
 	return nil
 }
 
-func (b *builder) finish() (*Corpus, error) {
-	if err := b.problems.Err(); err != nil {
-		return nil, err
-	}
-	if len(b.cases) == 0 {
-		return nil, fmt.Errorf("%s:1: there are no cases: %s", b.path, wantJSONL)
-	}
+func (b *builder) finish() *Corpus {
 	slices.SortFunc(b.meanings, func(x, y digest) int { return bytes.Compare(x[:], y[:]) })
 	hash := sha256.New()
-	for _, meaning := range b.meanings {
-		hash.Write(meaning[:])
+	for i := range b.meanings {
+		hash.Write(b.meanings[i][:])
 	}
-	return &Corpus{Path: b.path, Cases: b.cases, Hash: hex.EncodeToString(hash.Sum(nil))}, nil
-}
-
-// hashParts puts each part's length before it, so that parts cannot run together.
-func hashParts(parts ...string) digest {
-	var joined []byte
-	for _, part := range parts {
-		joined = fmt.Appendf(joined, "%d:%s", len(part), part)
-	}
-	return sha256.Sum256(joined)
+	c := b.Corpus // a copy, so that the builder can be freed
+	c.Hash = hex.EncodeToString(hash.Sum(nil))
+	return &c
 }

@@ -3,12 +3,9 @@ package corpus
 
 import (
 	"encoding/json"
-	"fmt"
-	"io"
-	"os"
+	"time"
 
 	"github.com/airlock/airlock/host"
-	"github.com/airlock/airlock/host/internal/textfile"
 )
 
 // Case is one call of a tool, and what it should give.
@@ -43,7 +40,7 @@ type Case struct {
 type Assert struct {
 	Use    string          `json:"use"`
 	Config json.RawMessage `json:"config,omitempty"`
-	// Expected is the case's own label, unless the file gives another here.
+	// Expected stands in for the case's label, if it is not nil.
 	Expected json.RawMessage `json:"expected,omitempty"`
 	Negate   bool            `json:"negate,omitempty"`
 	// Weight is above 0, and 1 unless the file gives another.
@@ -64,32 +61,20 @@ type Corpus struct {
 	Path  string
 	Cases []Case
 	// Hash changes with the meaning of the cases, and not with their order,
-	// spelling, encoding or extra keys.
+	// format, spelling, encoding or extra keys.
 	Hash string
 	// Recorded is whether any case has recordings.
 	Recorded bool
+	// Oldest and Newest are the range of the cases' "added" dates, or zero.
+	Oldest, Newest time.Time
+	// Notes are what the file has that was passed over, and may have been meant.
+	Notes []Note
 }
 
-// Load reads a JSONL file. Its error lists the first few faults, one a line,
-// and may quote the file: it is for the operator, not for a proposer.
-func Load(path string, _ *Options) (*Corpus, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the corpus %w", textfile.Unreadable(path, err))
-	}
-	defer file.Close()
-	return read(path, file)
-}
-
-func read(path string, r io.Reader) (*Corpus, error) {
-	b := newBuilder(path)
-	for rec, err := range jsonlRecords(path, r) {
-		if err != nil {
-			return nil, err
-		}
-		b.add(rec)
-	}
-	return b.finish()
+// Note is something to say about one line of a file.
+type Note struct {
+	Line    int
+	Message string
 }
 
 // Only returns the cases of one split, in the file's order.

@@ -11,7 +11,11 @@ import (
 )
 
 func parse(lines ...string) (*Corpus, error) {
-	return read("c.jsonl", strings.NewReader(strings.Join(lines, "\n")))
+	return read("c.jsonl", strings.Join(lines, "\n"), nil)
+}
+
+func read(name, content string, opts *Options) (*Corpus, error) {
+	return faultless(survey(name, &counted{r: strings.NewReader(content), size: int64(len(content))}, opts))
 }
 
 func mustParse(t interface{ Fatal(...any) }, lines ...string) *Corpus {
@@ -60,14 +64,14 @@ func TestErrors(t *testing.T) {
 		{`{"input":1, }`, "1: JSON allows no comma before a closing bracket"},
 		{`{"input":-Infinity}`, "1: JSON has no Infinity"},
 		{"```jsonl", "1: this is a Markdown code fence"},
-		{"[\n{\"input\":1}\n]", "1: this is a JSON array"},
-		{"{\n  \"input\": 1\n}", "1: this is pretty-printed JSON"},
+		{"{\"input\":1}\n[\n{\"input\":1}\n]", "2: this is a JSON array"},
+		{"{\"input\":1}\n{\n  \"input\": 1\n}", "2: this is pretty-printed JSON"},
 		{`{"input":1},`, "1: the line ends with a comma"},
 		{`{'input':1}`, "1: JSON needs straight double quotes"},
 		{"id,input,expected\n", "1: this looks like CSV"},
 		{"- input: 1\n", "1: this looks like YAML"},
 		{"42", "1: this is not a JSON object"},
-		{"\x1f\x8b\x08", " the file is compressed with gzip"},
+		{"\x1f\x8b\x08", " the compressed data is damaged or cut short"},
 		{"{\"input\":1}\n{\"input\":\"\xe9\"}", "2: the line is not valid UTF-8"},
 		{`{"input":` + strings.Repeat("[", 300), "1: JSON nesting is over the limit of 256"},
 		{`{"input":"` + strings.Repeat("x", 16<<20) + `"}`, "1: the line is over the limit of 16 MiB"},

@@ -2,87 +2,53 @@ package corpus
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"regexp"
 	"unicode/utf8"
 
-	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/jsonx"
 	"github.com/airlock/airlock/host/internal/textfile"
 )
 
-// jsonlRecords streams the objects of a JSONL file. It stops at the first line
-// that is not one, since the rest is then likely to be in the same wrong format.
-func jsonlRecords(path string, r io.Reader) iter.Seq2[record, error] {
-	return func(yield func(record, error) bool) {
-		for line, err := range textfile.Lines(path, r, host.MaxInput>>20) {
-			if err != nil {
-				yield(record{}, err)
-				return
-			}
-			if len(bytes.TrimSpace(line.Text)) == 0 {
-				continue
-			}
-			fields, err := objectFields(line.Text)
-			if err != nil {
-				yield(record{}, fmt.Errorf("%s:%d: %w", path, line.Number, err))
-				return
-			}
-			if !yield(record{line.Number, fields}, nil) {
-				return
-			}
-		}
-	}
-}
-
-// objectFields lists an object's members in order, repeated keys included.
-func objectFields(line []byte) ([]field, error) {
-	if err := jsonx.Check(line); err != nil || bytes.TrimSpace(line)[0] != '{' {
-		return nil, explain(line, err)
-	}
-	var compact bytes.Buffer
-	if err := json.Compact(&compact, line); err != nil {
-		return nil, err
-	}
-	decoder := json.NewDecoder(&compact)
-	if _, err := decoder.Token(); err != nil {
-		return nil, err
-	}
-	var fields []field
-	for decoder.More() {
-		key, err := decoder.Token()
+// readJSONL stops at the first line that is not an object, since the rest is
+// then likely to be in the same wrong format.
+func (b *builder) readJSONL(r io.Reader) error {
+	b.lenient = true
+	for line, err := range textfile.Lines(b.Path, r, maxCaseMiB) {
 		if err != nil {
-			return nil, err
+			return err
 		}
-		f := field{key: fmt.Sprint(key)}
-		if err := decoder.Decode(&f.value); err != nil {
-			return nil, err
+		if len(bytes.TrimSpace(line.Text)) == 0 {
+			continue
 		}
-		fields = append(fields, f)
+		if err := jsonx.Check(line.Text); err != nil || bytes.TrimSpace(line.Text)[0] != '{' {
+			return b.errorAt(line.Number, explain(line.Text, err))
+		}
+		if err := b.add(line.Number, b.compact(line.Text)); err != nil {
+			return err
+		}
 	}
-	return fields, nil
+	return nil
 }
 
-const wantJSONL = `a corpus has one object on each line, like {"input": {...}, "expected": ...}`
+const wantJSONL = `JSONL has one object on each line, like {"input": {...}, "expected": ...}`
 
 // lookalikes recognise, from one line, what people take for JSONL.
 var lookalikes = []struct {
 	line   *regexp.Regexp
 	advice string
 }{
-	{regexp.MustCompile(`^\[`), "this is a JSON array, but " + wantJSONL + ": convert it with jq -c '.[]'"},
-	{regexp.MustCompile(`^\{$|^\{.*[{\[]$`), "this is pretty-printed JSON, but " + wantJSONL + ": convert it with jq -c ."},
+	{regexp.MustCompile(`^\[`), "this is a JSON array, but " + wantJSONL},
+	{regexp.MustCompile(`^\{$|^\{.*[{\[]$`), "this is pretty-printed JSON, but " + wantJSONL},
 	{regexp.MustCompile(`^\{.*\}\s*,$`), "the line ends with a comma: remove it"},
 	{regexp.MustCompile(`^\{\s*['“]`), `JSON needs straight double quotes (") around keys and text`},
 	{regexp.MustCompile("^```"), "this is a Markdown code fence: remove it"},
-	{regexp.MustCompile(`^(#|//)`), `JSONL has no comments: remove the line, or move it into a "notes" key`},
+	{regexp.MustCompile(`^(#|//)`), `JSON has no comments: remove the line, or move it into a "notes" key`},
 	{regexp.MustCompile(`^version https://git-lfs`), "this is a Git LFS pointer: fetch the file with git lfs pull"},
-	{regexp.MustCompile(`^(---|- |\w+:( |$))`), "this looks like YAML, but " + wantJSONL},
-	{regexp.MustCompile(`^[^{].*[,;\t]`), "this looks like CSV or TSV, but " + wantJSONL},
+	{regexp.MustCompile(`^(---|- |\w+:( |$))`), "this looks like YAML: if it is, name the file .yaml"},
+	{regexp.MustCompile(`^[^{].*[,;\t]`), "this looks like CSV or TSV: if it is, name the file .csv"},
 	{regexp.MustCompile(`^[^{]`), "this is not a JSON object: " + wantJSONL},
 }
 
@@ -104,11 +70,21 @@ func explain(line []byte, cause error) error {
 	if !ok {
 		return cause
 	}
-	before, after := line[:fault.Offset], line[fault.Offset:]
-	if word := foreignWord.Find(after); word != nil {
-		cause = fmt.Errorf("JSON has no %s: write true, false, null, a number or quoted text", word)
-	} else if bytes.HasSuffix(bytes.TrimSpace(before), []byte(",")) && bytes.IndexAny(after, "]}") == 0 {
-		cause = errors.New("JSON allows no comma before a closing bracket: remove it")
+	return fmt.Errorf("%w (column %d)", advise(line, fault), utf8.RuneCount(line[:fault.Offset])+1)
+}
+
+var errTrailingComma = errors.New("JSON allows no comma before a closing bracket: remove it")
+
+// advise words a fault in text, if it is one of the usual ones.
+func advise(text []byte, fault *jsonx.Error) error {
+	before, after := text[:fault.Offset], text[fault.Offset:]
+	switch word := foreignWord.Find(after); {
+	case word != nil:
+		return fmt.Errorf("JSON has no %s: write true, false, null, a number or quoted text", word)
+	case bytes.HasSuffix(bytes.TrimSpace(before), []byte(",")) && bytes.IndexAny(after, "]}") == 0:
+		return errTrailingComma
+	case bytes.IndexAny(after, "/#") == 0:
+		return errors.New(`JSON has no comments: remove this one, or move it into a "notes" key`)
 	}
-	return fmt.Errorf("%w (column %d)", cause, utf8.RuneCount(before)+1)
+	return fault
 }

@@ -1,137 +1,169 @@
 package corpus
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/airlock/airlock/host/internal/jsonx"
 	"github.com/airlock/airlock/host/internal/textfile"
 )
 
-// record is what a file format hands over for one case.
+// record is a case as its file states it, with nothing filled in.
 type record struct {
-	line   int
-	fields []field
+	Case
+	added time.Time
+	// recorded and asserts are those two lists as JSON, if they are not empty.
+	recorded, asserts json.RawMessage
 }
 
-type field struct {
-	key   string
-	value json.RawMessage // valid, with no white space
+// A setter takes a key's value, which is valid JSON with no white space and is
+// overwritten by the next case.
+type setter func(*record, json.RawMessage) error
+
+// setters holds the keys that mean something in a case.
+var setters = map[string]setter{
+	"id":       setting(readName, func(r *record) *string { return &r.ID }),
+	"input":    setting(readAny, func(r *record) *json.RawMessage { return &r.Input }),
+	"expected": setting(readAny, func(r *record) *json.RawMessage { return &r.Expected }),
+	"output":   setting(readAny, func(r *record) *json.RawMessage { return &r.Output }),
+	"group":    setting(readName, func(r *record) *string { return &r.Group }),
+	"tags":     setting(readTags, func(r *record) *[]string { return &r.Tags }),
+	"split":    setting(readSplit, func(r *record) *Split { return &r.Split }),
+	"pinned":   setting(readTruth, func(r *record) *bool { return &r.Pinned }),
+	"added":    setting(readAdded, func(r *record) *time.Time { return &r.added }),
+	"recorded": setRecorded,
+	"assert":   setAsserts,
 }
 
-// readers holds the keys that mean something in a case.
-var readers = map[string]func(*Case, json.RawMessage) error{
-	"id":       reader(readName, func(c *Case, id string) { c.ID = id }),
-	"input":    reader(readAny, func(c *Case, v json.RawMessage) { c.Input = v }),
-	"expected": reader(readAny, func(c *Case, v json.RawMessage) { c.Expected = v }),
-	"group":    reader(readName, func(c *Case, group string) { c.Group = group }),
-	"tags":     reader(readTags, func(c *Case, tags []string) { c.Tags = tags }),
-	"split":    reader(readSplit, func(c *Case, split Split) { c.Split = split }),
-	"pinned":   reader(readPinned, func(c *Case, pinned bool) { c.Pinned = pinned }),
-}
-
-func reader[T any](read func(json.RawMessage) (T, error), set func(*Case, T)) func(*Case, json.RawMessage) error {
-	return func(c *Case, raw json.RawMessage) error {
-		value, err := read(raw)
-		set(c, value)
+func setting[T any](read func(json.RawMessage) (T, error), field func(*record) *T) setter {
+	return func(r *record, raw json.RawMessage) (err error) {
+		*field(r), err = read(raw)
 		return err
 	}
 }
 
-func readAny(v json.RawMessage) (json.RawMessage, error) { return v, nil }
+func readAny(v json.RawMessage) (json.RawMessage, error) { return bytes.Clone(v), nil }
 
-var knownKeys = slices.Sorted(maps.Keys(readers))
+// A JSONL file may have keys of its own, and some that do were in use before
+// lateKeys had a meaning. They must go on loading, so there a slip for one of
+// lateKeys, or a value that is foreign to it, is only noted.
+var (
+	earlyKeys = []string{"expected", "group", "id", "input", "pinned", "split", "tags"}
+	lateKeys  = []string{"added", "assert", "recorded"}
+)
 
-// parse returns the case as the record states it, with nothing filled in.
-func (r record) parse() (Case, error) {
-	c := Case{Line: r.line}
-	seen := map[string]bool{}
-	for _, f := range r.fields {
-		key := strings.ToLower(strings.TrimSpace(f.key))
-		if seen[key] {
-			return c, fmt.Errorf("duplicate key %.60q: keep one", f.key)
+// foreign is the fault of a value that is nothing like what its key is for.
+type foreign struct{ error }
+
+// key is what is known of a key of a case.
+type key struct {
+	name string // in lower case
+	set  setter // nil for an extra key
+	// meant is the key that this looks like a slip for.
+	meant string
+	// lastCase numbers the last case that had it.
+	lastCase int
+}
+
+// key looks up a key that is still in quotes. All its spellings give the same.
+func (b *builder) key(quoted []byte) *key {
+	if k, ok := b.keys[string(quoted)]; ok {
+		return k
+	}
+	written, _ := readName(quoted) // it is text
+	name := strings.ToLower(strings.TrimSpace(written))
+	k, ok := b.keyNamed[name]
+	if !ok {
+		k = &key{name: name, set: setters[name]}
+		if name == "output" && !b.opts.Outputs {
+			k.set = nil
+		} else if k.set == nil {
+			k.meant = slipFor(name)
 		}
-		seen[key] = true
-		if read, known := readers[key]; known {
-			if err := read(&c, f.value); err != nil {
-				return c, fmt.Errorf("%q %w", key, err)
+		b.keyNamed[name] = k
+	}
+	b.keys[string(quoted)] = k
+	return k
+}
+
+// slipFor returns the key of a case that name may be a slip for, or "".
+func slipFor(name string) string {
+	if meant, ok := textfile.Misspelt(name, earlyKeys); ok {
+		return meant
+	}
+	return map[string]string{"asserts": "assert", "assertions": "assert", "recording": "recorded", "recordings": "recorded"}[name]
+}
+
+// isCase tells a case from an object that holds cases, or from other data.
+func (b *builder) isCase(value []byte) bool {
+	if value[0] == '{' {
+		for quoted := range members(value) {
+			if b.marksCase(b.key(quoted).name) {
+				return true
 			}
-		} else if meant, ok := textfile.Misspelt(key, knownKeys); ok {
-			return c, fmt.Errorf("unknown key %.60q (did you mean %q?)", f.key, meant)
 		}
 	}
+	return false
+}
+
+func (b *builder) marksCase(key string) bool {
+	return key == "input" || key == "output" && b.opts.Outputs
+}
+
+// parse fills b.record from an object.
+func (b *builder) parse(line int, object []byte) error {
+	if object[0] != '{' {
+		return fmt.Errorf(`a case is an object with an "input", not %.60q`, unquoted(object))
+	}
+	b.record = record{Case: Case{Line: line}}
+	b.parsed++
+	for quoted, value := range members(object) {
+		k := b.key(quoted)
+		if k.lastCase == b.parsed {
+			return fmt.Errorf("duplicate key %.60q: keep one", unquoted(quoted))
+		}
+		k.lastCase = b.parsed
+		err := k.apply(&b.record, quoted, value)
+		if _, alien := errors.AsType[foreign](err); alien && b.lenient {
+			b.note(k.name, line, "ignored: %v", err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return b.record.complete(b.opts.Outputs)
+}
+
+func (k *key) apply(r *record, quoted []byte, value json.RawMessage) error {
 	switch {
-	case c.Input == nil:
-		return c, errors.New(`the case has no "input": put the tool's arguments under that key`)
-	case string(c.Input) == "null":
-		return c, errors.New(`"input" is null: write {} for a call with no arguments`)
-	case c.Pinned && c.Split == Hidden:
-		return c, errors.New(`a pinned case is always dev: remove "pinned" or "split"`)
-	}
-	return c, nil
-}
-
-// readName takes text or a number, so that 7, 7.0 and "7" are one name. null
-// is no name.
-func readName(value json.RawMessage) (string, error) {
-	decoded, err := jsonx.Decode(value)
-	switch v := decoded.(type) {
-	case nil:
-		return "", err
-	case string:
-		return v, nil
-	case json.Number:
-		if !strings.ContainsAny(string(v), ".eE") {
-			return string(v), nil
+	case k.set != nil:
+		if err := k.set(r, value); err != nil {
+			return fmt.Errorf("%q %w", k.name, err)
 		}
-		canonical, err := jsonx.Canonical(value)
-		return string(canonical), err
-	default:
-		return "", errors.New("must be text or a number")
-	}
-}
-
-func readTags(value json.RawMessage) ([]string, error) {
-	var items []json.RawMessage
-	if json.Unmarshal(value, &items) != nil {
-		items = []json.RawMessage{value}
-	}
-	var tags []string
-	for _, item := range items {
-		tag, err := readName(item)
-		if err != nil {
-			return nil, errors.New(`must be one tag or a list of them, like ["rural", "po-box"]`)
+	case k.meant != "":
+		err := fmt.Errorf("unknown key %.60q (did you mean %q?)", unquoted(quoted), k.meant)
+		if slices.Contains(lateKeys, k.meant) {
+			return foreign{err}
 		}
-		if tag != "" {
-			tags = append(tags, tag)
-		}
+		return err
 	}
-	slices.Sort(tags)
-	return slices.Compact(tags), nil
+	return nil
 }
 
-func readSplit(value json.RawMessage) (Split, error) {
-	name, err := readName(value)
-	split := Split(strings.ToLower(strings.TrimSpace(name)))
-	if err != nil || split != "" && split != Dev && split != Hidden {
-		return "", fmt.Errorf("must be %q or %q, not %.60q", Dev, Hidden, unquoted(value))
+// complete checks what depends on several keys.
+func (r *record) complete(outputs bool) error {
+	switch {
+	case outputs && r.Output == nil:
+		return errors.New(`the case has no "output": put what is to be graded under that key`)
+	case !outputs && r.Input == nil:
+		return errors.New(`the case has no "input": put the tool's arguments under that key`)
+	case !outputs && string(r.Input) == "null":
+		return errors.New(`"input" is null: write {} for a call with no arguments`)
+	case r.Pinned && r.Split == Hidden:
+		return errors.New(`a pinned case is always dev: remove "pinned" or "split"`)
 	}
-	return split, nil
+	return r.checkLabels()
 }
-
-// readPinned also takes the spellings that a spreadsheet's export gives.
-func readPinned(value json.RawMessage) (bool, error) {
-	switch strings.ToLower(strings.TrimSpace(unquoted(value))) {
-	case "true", "yes", "1", "1.0":
-		return true, nil
-	case "false", "no", "0", "0.0", "null", "":
-		return false, nil
-	}
-	return false, fmt.Errorf("must be true or false, not %.60q", unquoted(value))
-}
-
-func unquoted(value json.RawMessage) string { return strings.Trim(string(value), `"`) }

@@ -12,12 +12,15 @@ const (
 	Hidden Split = "hidden"
 )
 
+// onStack is room for what is hashed of a short case, which then needs no allocation.
+const onStack = 512
+
 type digest = [sha256.Size]byte
 
 func groupDigest(name string) digest { return sha256.Sum256([]byte("group:" + name)) }
 
 func inputDigest(canonical []byte) digest {
-	return sha256.Sum256(append([]byte("input:"), canonical...))
+	return sha256.Sum256(append(append(make([]byte, 0, onStack), "input:"...), canonical...))
 }
 
 // splitOf places a case by the digest of its group or input. The rule is

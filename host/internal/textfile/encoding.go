@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -19,12 +20,14 @@ var notText = map[string]string{
 	"\x1f\x8b":         "compressed with gzip: unpack it first",
 	"\x28\xb5\x2f\xfd": "compressed with zstd: unpack it first",
 	"\xfd7zX":          "compressed with xz: unpack it first",
-	"PK\x03\x04":       "a zip archive or an Excel workbook: unpack it or export it as text",
+	"PK\x03\x04":       "a zip archive or an Excel workbook: unpack it, or save the sheet as CSV UTF-8",
+	"\xd0\xcf\x11\xe0": "an Excel workbook or another Office file: save the sheet as CSV UTF-8",
 	"PAR1":             "Parquet: export it as text",
 }
 
-// decode returns r as UTF-8 with "\n" line endings.
-func decode(r io.Reader) (*bufio.Reader, error) {
+// Decode returns r as UTF-8 with "\n" line endings and no byte order mark. Unlike
+// Lines, it does not check that the bytes are valid.
+func Decode(r io.Reader) (*bufio.Reader, error) {
 	raw := bufio.NewReader(r)
 	head, err := raw.Peek(4)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -39,7 +42,12 @@ func decode(r io.Reader) (*bufio.Reader, error) {
 	if wide := wideEncoding(string(head)); wide != nil {
 		text = wide.NewDecoder().Reader(raw)
 	}
-	return bufio.NewReader(&newlines{r: text}), nil
+	decoded := bufio.NewReader(&newlines{r: text})
+	if mark, _ := decoded.Peek(len(utf8BOM)); string(mark) == utf8BOM {
+		_, err = decoded.Discard(len(mark))
+		return decoded, err
+	}
+	return decoded, nil
 }
 
 // wideEncoding knows UTF-16 and UTF-32 by a byte order mark, and UTF-16 also
@@ -65,6 +73,9 @@ type newlines struct {
 
 func (n *newlines) Read(p []byte) (int, error) {
 	size, err := n.r.Read(p)
+	if !n.afterCR && bytes.IndexByte(p[:size], '\r') < 0 {
+		return size, err
+	}
 	out := p[:0]
 	for _, c := range p[:size] {
 		if c == '\r' {

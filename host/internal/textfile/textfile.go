@@ -26,7 +26,7 @@ type Line struct {
 // soon as a line passes limitMiB.
 func Lines(name string, r io.Reader, limitMiB int) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
-		text, err := decode(r)
+		text, err := Decode(r)
 		if err != nil {
 			yield(Line{}, Unreadable(name, err))
 			return

@@ -1,0 +1,244 @@
+package corpus
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/jsonx"
+)
+
+// jsonFile cuts the cases out of a JSON file one by one. json.Decoder cannot
+// limit the size of a value, and knows no lines.
+type jsonFile struct {
+	*builder
+	r      *bufio.Reader
+	line   int
+	buffer []byte
+}
+
+// readJSON reads lists of cases, objects that hold one such list, and cases
+// that stand alone.
+func (b *builder) readJSON(r io.Reader) error {
+	f := &jsonFile{builder: b, r: bufio.NewReaderSize(r, 32<<10), line: 1}
+	for {
+		next, err := f.peek()
+		switch {
+		case errors.Is(err, errCutShort):
+			return nil
+		case err != nil:
+			return err
+		case next == '[':
+			err = f.sequence(']', f.listedCase)
+		case next == '{':
+			err = f.topObject()
+		default:
+			err = f.unexpected("a list of cases")
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+var errCutShort = errors.New("the file ends before a bracket or a quote is closed: it may be cut short")
+
+func (f *jsonFile) readByte() (byte, error) {
+	c, err := f.r.ReadByte()
+	switch {
+	case err == nil:
+		return c, nil
+	case errors.Is(err, io.EOF):
+		err = errCutShort
+	}
+	return 0, f.errorAt(f.line, err)
+}
+
+// peek returns the next byte that is not white space, and leaves it unread.
+func (f *jsonFile) peek() (byte, error) {
+	for {
+		switch c, err := f.readByte(); {
+		case err != nil:
+			return 0, err
+		case c == '\n':
+			f.line++
+		case c != ' ' && c != '\t':
+			return c, f.r.UnreadByte()
+		}
+	}
+}
+
+// accept reads the next byte if it is want.
+func (f *jsonFile) accept(want byte) bool {
+	next, err := f.peek()
+	if err == nil && next == want {
+		_, err = f.r.ReadByte()
+	}
+	return err == nil && next == want
+}
+
+func (f *jsonFile) unexpected(want string) error {
+	if _, err := f.peek(); err != nil {
+		return err
+	}
+	rest, _ := f.r.Peek(20)
+	rest, _, _ = bytes.Cut(rest, []byte("\n"))
+	return f.errorAt(f.line, advise(rest, &jsonx.Error{Err: fmt.Errorf("invalid JSON: found %q where %s belongs", rest, want)}))
+}
+
+// sequence reads a list or an object, whose opening bracket is next.
+func (f *jsonFile) sequence(end byte, each func() error) error {
+	if _, err := f.readByte(); err != nil || f.accept(end) {
+		return err
+	}
+	for {
+		if err := each(); err != nil || f.accept(end) {
+			return err
+		}
+		if !f.accept(',') {
+			return f.unexpected(fmt.Sprintf(`a comma or "%c"`, end))
+		}
+		if line := f.line; f.accept(end) {
+			return f.errorAt(line, errTrailingComma)
+		}
+	}
+}
+
+// value returns the next value without its white space, until the next call.
+func (f *jsonFile) value() (line int, value []byte, err error) {
+	if _, err := f.peek(); err != nil {
+		return 0, nil, err
+	}
+	line = f.line
+	err = f.fill()
+	if err == nil && len(f.buffer) == 0 {
+		return 0, nil, f.unexpected("a value")
+	}
+	// A missing bracket makes a value run on, so a fault inside it comes first.
+	fault, bad := errors.AsType[*jsonx.Error](jsonx.Check(f.buffer))
+	switch {
+	case bad && (err == nil || fault.Offset < len(f.buffer)-1):
+		return 0, nil, f.errorAt(line+bytes.Count(f.buffer[:fault.Offset], []byte("\n")), advise(f.buffer, fault))
+	case errors.Is(err, errCaseTooBig):
+		return 0, nil, f.errorAt(line, err)
+	case err != nil:
+		return 0, nil, err
+	}
+	return line, f.compact(f.buffer), nil
+}
+
+// fill reads a value into the buffer, by its brackets and quotes alone.
+func (f *jsonFile) fill() error {
+	f.buffer = f.buffer[:0]
+	for depth, quoted, escaped := 0, false, false; len(f.buffer) <= host.MaxInput; {
+		c, err := f.readByte()
+		if err != nil {
+			return err
+		}
+		if depth == 0 && !quoted && strings.IndexByte(",:]} \t\n", c) >= 0 {
+			return f.r.UnreadByte()
+		}
+		f.buffer = append(f.buffer, c)
+		switch {
+		case c == '\n':
+			f.line++
+		case escaped:
+			escaped = false
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+			escaped = c == '\\'
+		case c == '{', c == '[':
+			depth++
+		case c == '}', c == ']':
+			depth--
+		}
+		if depth > jsonx.MaxDepth || depth == 0 && !quoted && (c == '"' || c == '}' || c == ']') {
+			return nil
+		}
+	}
+	return errCaseTooBig
+}
+
+func (f *jsonFile) listedCase() error {
+	line, value, err := f.value()
+	if err != nil {
+		return err
+	}
+	return f.add(line, value)
+}
+
+// holder is a top-level object, which turns out to be a case or to hold a list of them.
+type holder struct {
+	own    []byte // its other members, each after a comma
+	isCase bool
+	list   string // the key of the cases
+}
+
+func (f *jsonFile) topObject() error {
+	var h holder
+	line := f.line
+	switch err := f.sequence('}', func() error { return f.member(&h, line) }); {
+	case err != nil:
+		return err
+	case h.list != "" && h.isCase:
+		return f.errorAt(line, fmt.Errorf(`this object is a case, but %.60q before its "input" is a list of cases: keep one of them`, h.list))
+	case h.list != "":
+		return nil
+	}
+	return f.add(line, fmt.Appendf(nil, "{%s}", bytes.TrimPrefix(h.own, []byte(","))))
+}
+
+func (f *jsonFile) member(h *holder, start int) error {
+	if next, _ := f.peek(); next != '"' {
+		return f.unexpected("a key in double quotes")
+	}
+	line, quoted, err := f.value()
+	if err != nil {
+		return err
+	}
+	quoted = bytes.Clone(quoted)
+	if !f.accept(':') {
+		return f.unexpected("a colon")
+	}
+	k := f.key(quoted)
+	h.isCase = h.isCase || f.marksCase(k.name)
+	if next, _ := f.peek(); next == '[' && !h.isCase && k.set == nil && k.meant == "" {
+		return f.heldList(h, line, unquoted(quoted))
+	}
+	_, value, err := f.value()
+	if h.own = fmt.Appendf(h.own, ",%s:%s", quoted, value); err == nil && len(h.own) > host.MaxInput {
+		return f.errorAt(start, errCaseTooBig)
+	}
+	return err
+}
+
+// heldList reads a list as cases if it has the usual name or starts with a case.
+// Any other is an extra key's, and is dropped.
+func (f *jsonFile) heldList(h *holder, keyLine int, name string) error {
+	first, cases := true, false
+	return f.sequence(']', func() error {
+		line, value, err := f.value()
+		if err != nil {
+			return err
+		}
+		if first && (strings.EqualFold(name, "cases") || f.isCase(value)) {
+			if h.list != "" {
+				return f.errorAt(keyLine, twoLists(h.list, name))
+			}
+			h.list, cases = name, true
+		}
+		if first = false; !cases {
+			return nil
+		}
+		return f.add(line, value)
+	})
+}
+
+func twoLists(first, second string) error {
+	return fmt.Errorf(`%.60q and %.60q are both lists of cases: join them, and tell them apart by "tags" or "split"`, first, second)
+}
