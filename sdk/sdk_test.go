@@ -57,6 +57,19 @@ func TestScorer(t *testing.T) {
 	})
 }
 
+func TestUsageAndConfig(t *testing.T) {
+	describe := NewScorer(func(c Case[string, map[string]int]) (Score, error) {
+		return Score{Reason: fmt.Sprint(c.Usage, c.Config != nil, c.Trace)}, nil
+	})
+	check(t, describe, []call{
+		{"neither", `{"output":""}`, `{"score":0,"reason":"<nil> false []"}`},
+		{"both", `{"output":"","config":{},"usage":{"fuel":1,"memory":2,"tokens":3,"latency_ms":0.5,"cost":4}}`, `{"score":0,"reason":"&{1 2 3 0.5 4} true []"}`},
+		{"an event's cost", `{"output":"","trace":[{"failed":true,"tokens":1,"cost":2}]}`, `{"score":0,"reason":"<nil> false [{    false false true 1 2}]"}`},
+		{"bad usage", `{"output":"","usage":{"fuel":"x"}}`, "error: decode case: usage"},
+		{"bad trace", `{"output":"","trace":{}}`, "error: decode case: trace"},
+	})
+}
+
 func TestCritic(t *testing.T) {
 	echo := NewCritic(func(c Case[json.RawMessage, struct{}]) (Critique, error) {
 		return Critique{Corrected: []any{c.Input, c.Output, c.Schema}}, nil

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -55,6 +56,15 @@ func do(verb, what, with string) (string, error) {
 		return "", sdk.SetState(what, []byte(with))
 	case "count":
 		return count(what)
+	case "complete":
+		return sdk.Complete(sdk.Prompt{Model: what, System: "be brief", Messages: []sdk.Message{{Role: "user", Content: with}}, MaxTokens: 9, Temperature: new(0.0)})
+	case "embed":
+		vectors, err := sdk.Embed(what, with)
+		return fmt.Sprint(vectors), err
+	case "call":
+		var result json.RawMessage
+		err := sdk.CallTool(what, json.RawMessage(with), &result)
+		return string(result), err
 	}
 	response, err := sdk.HTTP(sdk.Request{Method: verb, URL: what, Body: []byte(with)})
 	return fmt.Sprintf("%d %s", response.Status, response.Body), err
