@@ -40,11 +40,8 @@ Of an Extism manifest or a package, it writes the module alone.`,
 				progress.Update("building", 0, 0)
 				return a.buildTo(cmd.Context(), args[0], a.inDir(output), http)
 			})
-			if fault := pluginFault(err); fault != nil {
-				a.fail(fault.Code, fault.Message)
-				return errFailed
-			} else if err != nil {
-				return err
+			if err != nil {
+				return a.blamePlugin(err)
 			}
 			return a.print(result, func() { a.stdout.Line("Wrote %s (%s).", result.Path, size(int64(result.Size))) })
 		},

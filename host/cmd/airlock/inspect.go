@@ -1,5 +1,170 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path/filepath"
 
-func (a *app) inspectCommand() *cobra.Command { return &cobra.Command{Use: "inspect", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/build"
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/contract"
+	"github.com/airlock/airlock/host/internal/foreign"
+	"github.com/airlock/airlock/host/internal/hypermcp"
+	"github.com/airlock/airlock/host/internal/project"
+	"github.com/airlock/airlock/host/internal/store"
+	"github.com/airlock/airlock/host/internal/term"
+)
+
+type inspection struct {
+	Name    string `json:"name"`
+	Version string `json:"version,omitempty"` // of a project's tool, if one is live
+	Size    int    `json:"size"`
+	SHA256  string `json:"sha256"`
+	foreign.Survey
+	Contract contract.Contract `json:"contract,omitzero"`
+	Tools    []hypermcp.Tool   `json:"tools,omitempty"`
+	Package  *inspectedPackage `json:"package,omitempty"`
+	// Signer is a trusted key. ClaimedSigner is what a package's signature says, unchecked.
+	Signer        string            `json:"signer,omitempty"`
+	ClaimedSigner string            `json:"claimed_signer,omitempty"`
+	Config        map[string]string `json:"config,omitempty"`
+	Limits        foreign.Limits    `json:"limits,omitzero"`
+	// Requests are what it asks for, beyond what a project's tool is granted.
+	Requests []foreign.Request `json:"requests"`
+}
+
+type inspectedPackage struct {
+	Name    string `json:"name,omitempty"`
+	Version string `json:"version,omitempty"`
+	Export  string `json:"export,omitempty"`
+	Digest  string `json:"digest"`
+}
+
+func (a *app) inspectCommand() *cobra.Command {
+	var http []string
+	cmd := &cobra.Command{
+		Use:   "inspect PLUGIN",
+		Short: "Show what a plugin is, asks for and could use",
+		Long: pluginForms + ` In a project it may also be a tool's name,
+which means its live version. Source is built, but no module is compiled or run,
+except that a hyper-mcp plugin lists its tools, in a worker and with no grants.`,
+		Example: `  airlock inspect count.wasm
+  airlock inspect oci://registry.example.com/team/slug:1.0 --json`,
+		Args: takes("PLUGIN"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			found, err := work(cmd.Context(), a, func(progress *term.Progress) (*inspection, error) {
+				progress.Update("reading", 0, 0)
+				return a.inspect(cmd.Context(), args[0], http)
+			})
+			if err != nil {
+				return a.blamePlugin(err)
+			}
+			return a.print(found, func() { a.printInspection(found) })
+		},
+	}
+	allowFetch(cmd, &http)
+	return cmd
+}
+
+func (a *app) inspect(ctx context.Context, arg string, http []string) (*inspection, error) {
+	cfg, err := a.projectHere()
+	if err != nil {
+		return nil, err
+	} else if cfg == nil {
+		cfg = &config.Project{}
+	}
+	h, builder, err := project.Runtime(cfg.Sandbox, warnNow)
+	if err != nil {
+		return nil, err
+	}
+	defer h.Close()
+
+	found, entry := &inspection{Name: arg}, cfg.Tools[arg]
+	var plugin *project.Plugin
+	if entry != nil {
+		plugin, err = a.openTool(ctx, builder, cfg, entry, found)
+	} else {
+		entry = &config.Tool{}
+		plugin, err = a.openPlugin(ctx, builder, arg, cfg.Sandbox, http)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := found.fill(plugin, entry); err != nil {
+		return nil, err
+	}
+	return found, found.list(ctx, h, plugin, entry)
+}
+
+// openTool returns a tool's live version, or before its first use, its source.
+// It makes no version.
+func (a *app) openTool(ctx context.Context, builder build.Builder, cfg *config.Project, t *config.Tool, found *inspection) (*project.Plugin, error) {
+	fromSource := func() (*project.Plugin, error) {
+		return a.openPlugin(ctx, builder, t.Source, cfg.Sandbox, t.Allow.HTTP)
+	}
+	if !exists(filepath.Join(cfg.Dir, project.StoreDir)) {
+		return fromSource()
+	}
+	p, err := project.Open(ctx, cfg.Dir, warnNow)
+	if err != nil {
+		return nil, err
+	}
+	defer p.Close()
+	live, err := store.Get(ctx, p.Store, func(tx *store.Tx) (store.Version, error) { return tx.Live(t.Name) })
+	if errors.Is(err, store.ErrNotFound) {
+		return fromSource()
+	} else if err != nil {
+		return nil, err
+	}
+	module, moduleErr := p.Module(live)
+	found.Version = live.ID
+	if found.Contract, err = p.Contract(live); err != nil || moduleErr != nil {
+		return nil, errors.Join(moduleErr, err)
+	}
+	plugin := project.PluginOf(module)
+	if own, _ := p.PeekSource(t.Source); plugin.Package != "" && project.ExtrasOf(own).Package == plugin.Package {
+		return fromSource() // the package itself has the name and the signature
+	}
+	return plugin, nil
+}
+
+func (found *inspection) fill(plugin *project.Plugin, entry *config.Tool) (err error) {
+	if found.Survey, err = foreign.Examine(plugin.Module); err != nil {
+		return &host.Error{Code: host.CodeInvalidModule, Message: fmt.Sprintf("%s: %v", found.Name, err)}
+	}
+	found.Size, found.SHA256 = len(plugin.Module), fmt.Sprintf("%x", sha256.Sum256(plugin.Module))
+	found.Signer, found.ClaimedSigner, found.Config, found.Limits = plugin.Signer, plugin.Claimed, plugin.Config, plugin.Limits
+	found.Requests = append([]foreign.Request{}, plugin.Unmet(entry.Allow, entry.Limits)...)
+	if found.Version == "" {
+		found.Contract = project.Fill(entry.Contract, plugin.Contract, entry.Declared)
+	}
+	if len(found.Kinds) > 1 && plugin.Kind != "" { // a script has every export, so only its package can tell
+		found.Kinds = []string{plugin.Kind}
+	} else if len(found.Kinds) > 1 && entry.Name != "" {
+		found.Kinds = []string{"tool"}
+	}
+	if plugin.Package != "" {
+		found.Package = &inspectedPackage{Export: plugin.Export, Digest: plugin.Package}
+	}
+	if m := plugin.Manifest; m != nil {
+		found.Package.Name, found.Package.Version = m.Name, m.Version
+	}
+	return nil
+}
+
+// list adds a hyper-mcp plugin's tools, or the problem that it has none.
+func (found *inspection) list(ctx context.Context, h *host.Host, plugin *project.Plugin, entry *config.Tool) (err error) {
+	if plugin.Hyper() == 0 || entry.Declared.Export || len(found.Problems) > 0 {
+		return nil
+	}
+	found.Tools, err = plugin.List(ctx, h, host.Spec{Name: "inspect", Limits: entry.Limits, Config: entry.Config, Isolation: host.Process})
+	if fault := pluginFault(err); fault != nil {
+		found.Problems, err = append(found.Problems, fault.Message), nil
+	}
+	return err
+}

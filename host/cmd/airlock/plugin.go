@@ -35,14 +35,14 @@ func (a *app) openPlugin(ctx context.Context, builder build.Builder, arg string,
 	return opener.Open(ctx, builder, arg)
 }
 
-// moduleOf is the module of an author's own work, which is not yet signed and so
-// is not held to trusted keys.
-func moduleOf(ctx context.Context, builder build.Builder, path string) ([]byte, error) {
-	plugin, err := project.Opener{Dir: "."}.Open(ctx, builder, path)
-	if err != nil {
-		return nil, err
+// blamePlugin ends a command on an error, with exit code 1 if its plugin is at fault.
+func (a *app) blamePlugin(err error) error {
+	fault := pluginFault(err)
+	if fault == nil {
+		return err
 	}
-	return plugin.Module, nil
+	a.fail(fault.Code, fault.Message)
+	return errFailed
 }
 
 // allowFetch defines --allow-http for a command that runs nothing.

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/config"
@@ -35,36 +34,13 @@ type Extras struct {
 	Config  map[string]string `json:"config,omitempty"`
 }
 
-// Limits are those of host.Limits that an Extism manifest can set. Zero is unset.
-type Limits struct {
-	Timeout  time.Duration `json:"timeout_ns,omitempty"`
-	Memory   int64         `json:"memory,omitempty"`
-	Response int64         `json:"response,omitempty"`
-	State    int64         `json:"state,omitempty"`
-}
-
-// inForce fills in the defaults of package host.
-func inForce(l host.Limits) Limits {
-	return Limits{cmp.Or(l.Timeout, 10*time.Second), cmp.Or(l.Memory, 256<<20), cmp.Or(l.Response, 8<<20), cmp.Or(l.State, 1<<20)}
-}
-
 // Apply lowers the spec's limits, and adds the config values that it lacks.
 func (e Extras) Apply(spec *host.Spec) {
-	given := inForce(spec.Limits)
-	lower(&spec.Limits.Timeout, given.Timeout, e.Limits.Timeout)
-	lower(&spec.Limits.Memory, given.Memory, e.Limits.Memory)
-	lower(&spec.Limits.Response, given.Response, e.Limits.Response)
-	lower(&spec.Limits.State, given.State, e.Limits.State)
+	e.Limits.lower(&spec.Limits)
 	if len(e.Config) > 0 {
 		merged := maps.Clone(e.Config)
 		maps.Copy(merged, spec.Config)
 		spec.Config = merged
-	}
-}
-
-func lower[T ~int64](limit *T, given, asked T) {
-	if asked > 0 && asked < given {
-		*limit = asked
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/replay"
 	"github.com/airlock/airlock/host/internal/trace"
 	"github.com/airlock/airlock/host/internal/web"
 )
@@ -62,7 +63,7 @@ func (f Fetcher) get(ctx context.Context, m Module) ([]byte, error) {
 	if request.Headers == nil {
 		request.Headers = m.Header
 	}
-	switch reply := client.Begin(ctx, &trace.Trace{Hint: f.Hint}, web.Live, nil).Do(request); {
+	switch reply := client.Begin(ctx, &trace.Trace{Hint: f.Hint}, web.Live, new(replay.Tape)).Do(request); {
 	case reply.Err != nil:
 		return nil, reply.Err
 	case reply.Stop != nil:

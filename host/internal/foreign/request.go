@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/host"
-	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/config"
 )
 
@@ -82,7 +81,7 @@ type Request struct {
 
 // Unmet lists what is asked for beyond these grants and limits.
 func (e Extras) Unmet(given config.Allow, limits host.Limits) []Request {
-	return append(grantRequests(e.Lacking(given)), e.limitRequests(inForce(limits))...)
+	return append(grantRequests(e.Lacking(given)), e.Limits.over(inForce(limits))...)
 }
 
 func grantRequests(asked config.Allow) (all []Request) {
@@ -113,20 +112,6 @@ func grantRequests(asked config.Allow) (all []Request) {
 	for _, name := range asked.Tools {
 		add("the tool "+name, fmt.Sprintf("tools: [%q]", name))
 	}
-	return all
-}
-
-func (e Extras) limitRequests(given Limits) (all []Request) {
-	add := func(over bool, key, flag, value string) {
-		if over {
-			all = append(all, Request{fmt.Sprintf("a %s limit of %s", key, value), []string{flag, value}, fmt.Sprintf("limits: {%s: %s}", key, value)})
-		}
-	}
-	asked := e.Limits
-	add(asked.Timeout > given.Timeout, "timeout", "--timeout", asked.Timeout.String())
-	add(asked.Memory > given.Memory, "memory", "--memory", abi.Size(asked.Memory))
-	add(asked.Response > given.Response, "response", "--max-response", abi.Size(asked.Response))
-	add(asked.State > given.State, "state", "--max-state", abi.Size(asked.State))
 	return all
 }
 

@@ -16,7 +16,7 @@ import (
 // hyper-mcp plugin's own, or its package's. Any part may be empty. It also returns
 // the module to load and store, which holds any listing that it had to ask for.
 func (p *Project) Describe(ctx context.Context, t *config.Tool, module []byte) ([]byte, contract.Contract, error) {
-	plugin := pluginOf(module)
+	plugin := PluginOf(module)
 	plugin.Tools = nil // only what it answers counts
 	inner, err := p.inner(ctx, t, plugin)
 	if err != nil {

@@ -41,7 +41,7 @@ func (p *Project) Load(ctx context.Context, t *config.Tool, module []byte, c con
 	if err != nil {
 		return nil, err
 	}
-	plugin := pluginOf(module)
+	plugin := PluginOf(module)
 	inner, err := p.inner(ctx, t, plugin)
 	if err != nil {
 		return nil, err
@@ -75,6 +75,19 @@ func (p *Project) LoadVersion(ctx context.Context, t *config.Tool, v store.Versi
 
 // LoadTrusted is LoadVersion with the trust given.
 func (p *Project) LoadTrusted(ctx context.Context, t *config.Tool, v store.Version, trust Trust) (*Loaded, error) {
+	module, err := p.Module(v)
+	if err != nil {
+		return nil, err
+	}
+	c, err := p.Contract(v)
+	if err != nil {
+		return nil, err
+	}
+	return p.Load(ctx, t, module, c, trust)
+}
+
+// Module returns the module of a stored version, as Build and Describe made it.
+func (p *Project) Module(v store.Version) ([]byte, error) {
 	if v.Module == "" {
 		return nil, fmt.Errorf("%s did not build, so it cannot be run", v.ID)
 	}
@@ -82,11 +95,7 @@ func (p *Project) LoadTrusted(ctx context.Context, t *config.Tool, v store.Versi
 	if err != nil {
 		return nil, fmt.Errorf("the module of %s: %w", v.ID, err)
 	}
-	c, err := p.Contract(v)
-	if err != nil {
-		return nil, err
-	}
-	return p.Load(ctx, t, module, c, trust)
+	return module, nil
 }
 
 // Contract returns the contract of a stored version.

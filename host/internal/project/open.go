@@ -24,8 +24,9 @@ type Plugin struct {
 	foreign.Extras
 	// Manifest is nil unless it came in a package.
 	Manifest *pack.Manifest
-	// Signer is the trusted key that signed it, if keys are trusted.
-	Signer string
+	// Signer is the trusted key that signed it, if keys are trusted. Claimed is the
+	// key that a package's signature names, which alone proves nothing.
+	Signer, Claimed string
 }
 
 // An Opener gets the module of a plugin in any form. It compiles no module, and
@@ -127,7 +128,7 @@ func (o Opener) readManifest(path, base string) (p *Plugin, main foreign.Module,
 }
 
 func (o Opener) openPackage(ctx context.Context, ref string) (*Plugin, error) {
-	opened, err := o.resolver(ref).Open(ctx, ref)
+	opened, err := o.resolver(ref).Resolve(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -136,6 +137,7 @@ func (o Opener) openPackage(ctx context.Context, ref string) (*Plugin, error) {
 		Module: opened.Module, Manifest: &m, Signer: opened.Signer,
 		Extras: foreign.Extras{Package: opened.Digest, Kind: m.Kind, Export: m.Export, Contract: m.Contract},
 	}
+	p.Claimed, _ = opened.File.ClaimedSigner() // one that is broken claims nothing
 	if m.Request != nil {
 		if err := json.Unmarshal(m.Request, &p.Request); err != nil {
 			return nil, fmt.Errorf("%s: the grants that it asks for are malformed: %w", ref, err)

@@ -11,8 +11,8 @@ import (
 	"github.com/airlock/airlock/host/internal/source"
 )
 
-// pluginOf takes a module as Build returns it.
-func pluginOf(module []byte) *Plugin {
+// PluginOf takes a module as Build returns it.
+func PluginOf(module []byte) *Plugin {
 	p := &Plugin{}
 	p.Module, p.Extras = foreign.Detach(module)
 	return p
@@ -52,7 +52,7 @@ func (p *Plugin) List(ctx context.Context, h *host.Host, spec host.Spec) ([]hype
 
 // startScorer loads a module from Build as a scorer or critic.
 func (p *Project) startScorer(ctx context.Context, module []byte, spec *host.Spec) (*host.Plugin, error) {
-	return pluginOf(module).Start(ctx, p.host, *spec)
+	return PluginOf(module).Start(ctx, p.host, *spec)
 }
 
 // scorerExport is the export that a scorer or critic with this source is called by.

@@ -55,9 +55,9 @@ func (r Rollout) checkContract(t *config.Tool, live store.Version, otherPlugin b
 	}
 	offer := c
 	if !otherPlugin {
-		module, err := r.Project.Store.Blob(live.Module)
+		module, err := r.Project.Module(live)
 		if err != nil {
-			return fmt.Errorf("the module of %s: %w", live.ID, err)
+			return err
 		}
 		if offer, err = project.Offer(t, module); err != nil {
 			return fmt.Errorf("%s: %w", t.Name, err)

@@ -100,7 +100,7 @@ func isGo(name string) bool { return path.Ext(name) == ".go" }
 // checkCode requires that the names be those of a Go package or a script.
 func checkCode(names []string) error {
 	if !slices.ContainsFunc(names, isGo) && !slices.ContainsFunc(names, bundle.IsScript) {
-		return errors.New("no .go, .js or .ts file: a source is Go, JavaScript, TypeScript or a .wasm module")
+		return errors.New("no .go, .js or .ts file: a source is Go, JavaScript, TypeScript or a .wasm module, or else one file that is a package or an Extism manifest in JSON")
 	}
 	for _, name := range names {
 		if ext(name) == ".wasm" {

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/airlock/airlock/host/internal/contract"
+	"github.com/airlock/airlock/host/internal/foreign"
+	"github.com/airlock/airlock/host/internal/term"
+)
+
+func (a *app) printInspection(found *inspection) {
+	a.stdout.Line("%s", term.Bold.Of(strings.TrimSpace(found.Name+" "+found.Version)))
+	a.stdout.Table(found.summary())
+	if parts := contractTable(found.Contract); parts.Len() > 0 {
+		a.printHeading("Contract")
+		a.stdout.Table(parts)
+	}
+	for _, t := range found.Tools[:min(len(found.Tools), maxRows)] {
+		a.printHeading("Tool " + excerpt(t.Name))
+		a.stdout.Table(contractTable(t.Contract))
+	}
+	a.printMore(len(found.Tools) - maxRows)
+	a.printRequests(found.Requests)
+	a.printCapabilities(found.Survey)
+	if len(found.Problems) > 0 {
+		a.printHeading("Airlock cannot run it")
+	}
+	for _, problem := range found.Problems[:min(len(found.Problems), maxRows)] {
+		a.stdout.Line("  %s", excerpt(problem))
+	}
+	a.printMore(len(found.Problems) - maxRows)
+}
+
+func (found *inspection) summary() (t term.Table) {
+	addUnlessEmpty(&t, "kind", strings.Join(found.Kinds, " or "))
+	addUnlessEmpty(&t, "language", found.Language)
+	addUnlessEmpty(&t, "size", size(int64(found.Size)))
+	addUnlessEmpty(&t, "sha256", found.SHA256)
+	addUnlessEmpty(&t, "exports", excerpt(strings.Join(found.Exports, ", ")))
+	if p := found.Package; p != nil {
+		addUnlessEmpty(&t, "package", strings.TrimSpace(p.Name+" "+p.Version))
+		addUnlessEmpty(&t, "digest", p.Digest)
+		addUnlessEmpty(&t, "export", p.Export)
+	}
+	addUnlessEmpty(&t, "signer", found.signer())
+	addUnlessEmpty(&t, "config", excerpt(strings.Join(slices.Sorted(maps.Keys(found.Config)), ", ")))
+	addUnlessEmpty(&t, "limits", found.Limits.String())
+	return t
+}
+
+func (found *inspection) signer() string {
+	switch {
+	case found.Signer != "":
+		return "key " + found.Signer + ", which is trusted"
+	case found.ClaimedSigner != "":
+		return "key " + found.ClaimedSigner + ", not checked: there are no trusted_keys here"
+	case found.Package != nil && found.Package.Name != "":
+		return "none"
+	}
+	return ""
+}
+
+func contractTable(c contract.Contract) (t term.Table) {
+	addUnlessEmpty(&t, "description", c.Description)
+	addUnlessEmpty(&t, "input_schema", compact(c.InputSchema))
+	addUnlessEmpty(&t, "output_schema", compact(c.OutputSchema))
+	return t
+}
+
+func (a *app) printRequests(requests []foreign.Request) {
+	if len(requests) == 0 {
+		return
+	}
+	a.printHeading("Asked for, and not granted")
+	table := term.Table{Header: []string{"WHAT", "GRANTED BY"}}
+	for _, r := range requests {
+		table.Add(r.What, r.YAML)
+	}
+	a.stdout.Table(table)
+}
+
+func (a *app) printCapabilities(s foreign.Survey) {
+	if slices.Contains(s.Kinds, "component") {
+		return
+	}
+	a.printHeading("Could use if granted, by its imports")
+	var table term.Table
+	for _, c := range s.Capabilities {
+		table.Add(c.Name, term.Dim.Of(strings.Join(c.Imports, ", ")))
+	}
+	if a.stdout.Table(table); table.Len() == 0 {
+		a.stdout.Line("  nothing: it can only compute")
+	} else if s.Caveat != "" {
+		a.stdout.Block(term.Plain.Of("  "), s.Caveat)
+	}
+}

@@ -1,0 +1,15 @@
+;; Answers with the config value "say".
+(module
+  (import "extism:host/env" "alloc" (func $alloc (param i64) (result i64)))
+  (import "extism:host/env" "length" (func $length (param i64) (result i64)))
+  (import "extism:host/env" "store_u8" (func $byte (param i64 i32)))
+  (import "extism:host/env" "config_get" (func $config (param i64) (result i64)))
+  (import "extism:host/env" "output_set" (func $output (param i64 i64)))
+  (func (export "invoke") (export "score") (local $at i64)
+    (local.set $at (call $alloc (i64.const 3)))
+    (call $byte (local.get $at) (i32.const 0x73))
+    (call $byte (i64.add (local.get $at) (i64.const 1)) (i32.const 0x61))
+    (call $byte (i64.add (local.get $at) (i64.const 2)) (i32.const 0x79))
+    (local.set $at (call $config (local.get $at)))
+    (call $output (local.get $at) (call $length (local.get $at))))
+  (func (export "spin") (loop $forever (br $forever))))
