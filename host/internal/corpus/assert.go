@@ -10,8 +10,8 @@ import (
 	"github.com/airlock/airlock/host/internal/textfile"
 )
 
-// maxWeight keeps a sum of weights finite.
-const maxWeight = 1e6
+// MaxWeight bounds the weight of an assertion, so that their sum is finite.
+const MaxWeight = 1e6
 
 func setAsserts(r *record, value json.RawMessage) (err error) {
 	const example = `[{"use": "contains", "expected": "Paris"}] (airlock corpus import converts those of promptfoo)`
@@ -37,8 +37,8 @@ func readAssert(e entry) (a Assert, err error) {
 	if a.Negate, err = readTruth(e["negate"]); err != nil {
 		return a, fmt.Errorf(`"negate" %w`, err)
 	}
-	if e["weight"] != nil && (json.Unmarshal(e["weight"], &a.Weight) != nil || a.Weight <= 0 || a.Weight > maxWeight) {
-		return a, fmt.Errorf(`"weight" must be a number above 0 and at most %.0f, not %.60q`, maxWeight, unquoted(e["weight"]))
+	if e["weight"] != nil && (json.Unmarshal(e["weight"], &a.Weight) != nil || a.Weight <= 0 || a.Weight > MaxWeight) {
+		return a, fmt.Errorf(`"weight" must be a number above 0 and at most %.0f, not %.60q`, MaxWeight, unquoted(e["weight"]))
 	}
 	if string(a.Config) == "null" {
 		a.Config = nil

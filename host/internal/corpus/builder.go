@@ -150,9 +150,6 @@ func (b *builder) keep(r *record, meaning digest) {
 	b.Cases, b.meanings = append(b.Cases, r.Case), append(b.meanings, meaning)
 	b.lineOf[r.ID] = r.Line
 	b.Recorded = b.Recorded || r.Recorded != nil
-	if !r.added.IsZero() && (b.Oldest.IsZero() || r.added.Before(b.Oldest)) {
-		b.Oldest = r.added
-	}
 	if r.added.After(b.Newest) {
 		b.Newest = r.added
 	}

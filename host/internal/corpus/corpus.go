@@ -65,8 +65,8 @@ type Corpus struct {
 	Hash string
 	// Recorded is whether any case has recordings.
 	Recorded bool
-	// Oldest and Newest are the range of the cases' "added" dates, or zero.
-	Oldest, Newest time.Time
+	// Newest is the latest of the cases' "added" dates, or zero.
+	Newest time.Time
 	// Notes are what the file has that was passed over, and may have been meant.
 	Notes []Note
 }

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"strconv"
+
+	"github.com/spf13/cobra"
+)
+
+func (a *app) corpusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "corpus",
+		Short: "Check a corpus, or import one from promptfoo",
+		Example: `  airlock corpus check slug
+  airlock corpus import promptfooconfig.yaml`,
+		Args: knownCommand,
+		RunE: func(*cobra.Command, []string) error { return usagef("corpus needs check or import") },
+	}
+	cmd.AddCommand(a.corpusCheckCommand(), a.corpusImportCommand())
+	return cmd
+}
+
+// position names a line of a file, or the file alone if line is 0.
+func position(file string, line int) string {
+	if line == 0 {
+		return shorten(file)
+	}
+	return shorten(file) + ":" + strconv.Itoa(line)
+}
