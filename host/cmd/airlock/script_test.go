@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/airlock/airlock/host/internal/model/modeltest"
 	"github.com/airlock/airlock/host/internal/quickjs/quickjstest"
 	"github.com/airlock/airlock/host/internal/wasmtest"
 )
@@ -29,6 +31,7 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	cache, interpreter := t.TempDir(), quickjstest.Cache(t).Path()
+	model := modeltest.Start(t, shout)
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
@@ -39,12 +42,21 @@ func TestScripts(t *testing.T) {
 			env.Setenv("AIRLOCK_CACHE", cache)
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			env.Setenv("QUICKJS", interpreter)
+			env.Setenv("MODEL_URL", model.URL)
 			env.Setenv("ACTOR", actor())
 			env.Setenv("ESC", "\x1b")
 			env.Setenv("RLO", "\u202e")
 			return writePlugins(t, env.WorkDir)
 		},
 	})
+}
+
+// shout stands in for a model: it repeats the prompt in capitals, if it gets its key.
+func shout(r modeltest.Request) modeltest.Reply {
+	if r.Header.Get("Authorization") != "Bearer the-key-of-the-model" {
+		return modeltest.Reply{Status: http.StatusUnauthorized, Text: "no such key"}
+	}
+	return modeltest.Reply{Text: strings.ToUpper(r.User)}
 }
 
 func writePlugins(t *testing.T, dir string) error {

@@ -30,7 +30,7 @@ func (a *app) printCases(verb string, cases []rollout.CaseChange, total int) {
 }
 
 // answer gives an output or, if it is too long to compare by eye, what the scorers said of it.
-func answer(given rollout.Answer) string {
+func answer(given rollout.CaseAnswer) string {
 	switch {
 	case given.Error != "":
 		return "error: " + excerpt(given.Error)

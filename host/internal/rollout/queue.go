@@ -27,7 +27,7 @@ type Item struct {
 	Version string    `json:"version,omitempty"`
 	Created time.Time `json:"created"`
 	Subject
-	Answer *Answer `json:"answer"` // nil while it waits
+	Answer *Answer `json:"answer,omitempty"` // nil while it waits
 }
 
 // Subject is what an item is about. It is stored, as JSON.
