@@ -3,18 +3,19 @@ package main
 import (
 	"cmp"
 	"embed"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"maps"
+	"path"
 
 	"github.com/spf13/cobra"
 
-	"github.com/airlock/airlock/host/internal/term"
+	"github.com/airlock/airlock/host/internal/scaffold"
 )
 
 //go:embed starter
 var starterFolder embed.FS
+
+// starterCode is the starter's tool, in each language.
+var starterCode = map[scaffold.Lang]string{scaffold.Go: "tools/slug/main.go", scaffold.TypeScript: "tools/slug/index.ts"}
 
 type initResult struct {
 	Dir   string   `json:"dir"`
@@ -22,58 +23,44 @@ type initResult struct {
 }
 
 func (a *app) initCommand() *cobra.Command {
-	return &cobra.Command{
+	lang := scaffold.Go
+	cmd := &cobra.Command{
 		Use:   "init [DIR]",
 		Short: "Start a project",
-		Long: `It writes an airlock.yaml, a small Go tool and a corpus, and makes DIR if need
-be. If any of those files is there already, it writes nothing.`,
-		Example: "  airlock init demo",
+		Long: `It writes an airlock.yaml, a small tool and a corpus, and makes DIR if need be.
+If any of those files is there already, it writes nothing.`,
+		Example: "  airlock init demo\n  airlock init demo --lang ts",
 		Args:    takes("[DIR]"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			dir := a.inDir(cmp.Or(optional(args, 0), "."))
-			files, err := writeStarter(dir)
+			files, err := starter(lang)
+			if err == nil {
+				err = files.Create(dir)
+			}
 			if err != nil {
 				return err
 			}
-			result := initResult{Dir: dir, Files: files}
-			return a.print(result, func() { a.printInit(result) })
+			result := initResult{Dir: dir, Files: files.Names()}
+			return a.print(result, func() { a.printInit(result, starterCode[lang]) })
 		},
 	}
+	defineLang(cmd, &lang)
+	return cmd
 }
 
-func writeStarter(dir string) (files []string, err error) {
-	starter, err := fs.Sub(starterFolder, "starter")
-	if err != nil {
-		return nil, err
-	}
-	err = fs.WalkDir(starter, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		if path := filepath.Join(dir, name); exists(path) {
-			return fmt.Errorf("%s exists, so nothing was written: give init another folder", path)
-		}
-		files = append(files, name)
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return files, os.CopyFS(dir, starter) // which overwrites nothing either
+func starter(lang scaffold.Lang) (scaffold.Files, error) {
+	files, code := scaffold.Files{}, starterCode[lang]
+	err := files.AddFS(".", starterFolder, "starter")
+	maps.DeleteFunc(files, func(name string, _ []byte) bool { return path.Dir(name) == path.Dir(code) && name != code })
+	files.Add(path.Dir(code), scaffold.Support(lang))
+	return files, err
 }
 
-func (a *app) printInit(result initResult) {
-	a.stdout.Line("%s", term.Bold.Of("Started a project with one tool, slug:"))
-	for _, name := range result.Files {
-		a.stdout.Line("  %s", filepath.Join(result.Dir, name))
-	}
-	var steps []step
-	if result.Dir != "." {
-		steps = append(steps, step{"cd " + shellWord(result.Dir), ""})
-	}
-	a.printNext(append(steps,
+func (a *app) printInit(result initResult, code string) {
+	a.printWritten("Started a project with one tool, slug:", result.Dir, result.Files)
+	a.printNext(append(enter(result.Dir),
 		step{"airlock eval slug", "score it; this first version goes live"},
-		step{"$EDITOR tools/slug/main.go", "make the edit that its comment suggests"},
+		step{"$EDITOR " + code, "make the edit that its comment suggests"},
 		step{"airlock propose slug", "take the edit through the gate"},
 		step{"airlock serve", "serve the live version over MCP"},
 	)...)

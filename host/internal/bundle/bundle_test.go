@@ -38,6 +38,7 @@ func TestResolving(t *testing.T) {
 		"UTF-16":              {"a.js", "\xff\xfe" + strings.Join(strings.Split(right, ""), "\x00") + "\x00"},
 		"index":               {"index.js", right, "main.js", wrong},
 		"the only script":     {"a.ts", right, "a.d.ts", "", "notes.md", ""},
+		"beside its test":     {"a.ts", right, "a.test.mjs", `import "node:test"`},
 		"main, as compiled":   {"package.json", `{"main": "src/a.js"}`, "src/a.ts", right, "index.js", wrong},
 		"a missing main":      {"package.json", `{"main": "dist/a.js"}`, "index.ts", right},
 		"a folder":            {"index.ts", from("./lib"), "lib/index.ts", from("../a"), "a.mjs", right},

@@ -43,6 +43,9 @@ func (t tree) entry() (string, error) {
 	scripts := slices.DeleteFunc(slices.Sorted(maps.Keys(t.files)), func(name string) bool {
 		return !IsScript(name) || strings.Contains(name, "/") || strings.HasSuffix(name, ".d.ts")
 	})
+	if len(scripts) > 1 {
+		scripts = slices.DeleteFunc(scripts, func(name string) bool { return strings.Contains(name, ".test.") })
+	}
 	if len(scripts) != 1 {
 		return "", errors.New("cannot tell which file to start from: call it index.ts or index.js, or name it as main in package.json")
 	}
