@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"reflect"
 	"strings"
 	"testing"
@@ -22,10 +23,10 @@ func want(t *testing.T, want string, got ...any) {
 func useEverything() []error {
 	_, get := sdk.GetState("k")
 	set := sdk.SetState("k", nil)
-	_, http := sdk.HTTP(sdk.Request{URL: "https://a.test"})
+	_, fetch := sdk.HTTP(sdk.Request{URL: "https://a.test"})
 	_, complete := sdk.Complete(sdk.Prompt{})
 	_, embed := sdk.Embed("m", "text")
-	return []error{get, set, http, complete, embed, sdk.CallTool("geo", nil, nil)}
+	return []error{get, set, fetch, complete, embed, sdk.CallTool("geo", nil, nil)}
 }
 
 func TestNothingIsGrantedByDefault(t *testing.T) {
@@ -68,9 +69,9 @@ func TestHTTP(t *testing.T) {
 	h := sdktest.New(t)
 	h.HTTP = func(r sdk.Request) (sdk.Response, error) {
 		switch r.Method {
-		case "GET":
+		case http.MethodGet:
 			return sdk.Response{Headers: map[string]string{"ETag": r.URL}}, nil
-		case "PUT":
+		case http.MethodPut:
 			return sdk.Response{Status: 404}, nil
 		}
 		return sdk.Response{}, errors.New("reset")

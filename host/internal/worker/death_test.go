@@ -44,6 +44,15 @@ func TestCallThatDidIOIsNotRepeated(t *testing.T) {
 	wantOutput(t, outcomes[1], "KEY1")
 }
 
+func TestNestedCallIsTriedAgainWithoutWaitingForItsCaller(t *testing.T) {
+	p := load(t, patient)
+	caller := &dryWorld{world{onDo: sync.OnceFunc(func() {
+		nested := &dryWorld{world{onDo: sync.OnceFunc(func() { killWorker(p) })}}
+		wantOutput(t, p.Call(abi.Deeper(t.Context()), request("ask", "inner"), nested), "INNER")
+	})}}
+	wantOutput(t, p.Call(t.Context(), request("ask", "outer"), caller), "OUTER")
+}
+
 func TestPoisonFailsAlone(t *testing.T) {
 	for _, c := range []struct{ export, code, words string }{
 		{"crash", abi.CodeTrap, "panic: the engine is broken"},
