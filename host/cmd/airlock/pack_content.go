@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/airlock/airlock/host/internal/build"
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/contract"
+	"github.com/airlock/airlock/host/internal/pack"
+	"github.com/airlock/airlock/host/internal/source"
+	"github.com/airlock/airlock/host/internal/textfile"
+)
+
+// assemblePackage builds the plugin at path, and returns all of its package but the digest.
+func assemblePackage(ctx context.Context, builder build.Builder, path string, f packFlags) (*pack.Package, error) {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil, textfile.Unreadable(path, err)
+	}
+	files, err := source.Read(target)
+	if err != nil {
+		return nil, err
+	}
+	// An earlier "airlock pack ." left its output here.
+	maps.DeleteFunc(files, func(name string, _ []byte) bool {
+		return strings.HasSuffix(strings.TrimSuffix(name, pack.SignatureExt), pack.Ext)
+	})
+	p := &pack.Package{Manifest: f.manifest}
+	var allow config.Allow
+	if file := filepath.Join(target, "contract.yaml"); exists(file) {
+		if p.Manifest.Contract, allow, err = config.LoadContract(file, contract.Contract{}); err != nil {
+			return nil, err
+		}
+		p.Manifest.Request = requestWithoutPaths(allow)
+	}
+	if f.source {
+		if err := checkShareable(target, files, allow); err != nil {
+			return nil, err
+		}
+		p.Source = files
+	}
+	deps, err := build.ReadDeps(target)
+	if err != nil {
+		return nil, err
+	}
+	if p.Module, err = builder.Module(ctx, files, deps); err != nil {
+		return nil, err
+	}
+	return p, classify(&p.Manifest, p.Module, files)
+}
+
+// requestWithoutPaths keeps what the plugin needs, and drops where the author has it.
+func requestWithoutPaths(allow config.Allow) json.RawMessage {
+	for _, mounts := range []map[string]string{allow.Read, allow.Write} {
+		for guest := range mounts {
+			mounts[guest] = ""
+		}
+	}
+	allow.Secrets = slices.Clone(allow.Secrets)
+	for i := range allow.Secrets {
+		allow.Secrets[i].File = ""
+	}
+	if text, _ := json.Marshal(allow); string(text) != "{}" { // strings always encode
+		return text
+	}
+	return nil
+}
+
+// checkShareable refuses source that would give away a secret.
+func checkShareable(path string, files source.Files, allow config.Allow) error {
+	if _, ok := files.Wasm(); ok {
+		return usagef("%s is a module, so --source has nothing to include", path)
+	}
+	for _, name := range files.Names() {
+		file, err := filepath.Abs(filepath.Join(path, name))
+		if err != nil {
+			return err
+		}
+		if pack.HoldsSecretKey(files[name]) || slices.Contains(allow.SecretFiles(), file) {
+			return fmt.Errorf("%s holds a secret, which --source would publish: move it out of %s", name, path)
+		}
+	}
+	return nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
