@@ -16,6 +16,7 @@ import (
 // How much the terminal shows of one case's diff.
 const (
 	maxDiffRows = 3
+	maxWhy      = 72  // columns of a reason above a diff, which often says the same
 	maxPlace    = 32  // columns of a path
 	maxSide     = 100 // bytes of a value
 	maxInline   = 48  // bytes of two values that share a line
@@ -31,12 +32,14 @@ func (a *app) printWorst(v report.View) {
 	})
 	table := term.Table{Header: []string{title, "SCORE", "WHY"}}
 	for _, r := range worst {
-		table.Add(r.ID, r.Score, term.Clip(report.Why(r), maxNote))
-		switch {
+		switch why := report.Why(r); {
 		case r.Output == nil:
+			table.Add(r.ID, r.Score, term.Clip(why, maxNote))
 		case r.Expected == nil:
+			table.Add(r.ID, r.Score, term.Clip(why, maxNote))
 			table.Note(term.Dim.Of("got "), term.Plain.Of(term.Cut(string(r.Output), maxSide)))
 		default:
+			table.Add(r.ID, r.Score, term.Clip(why, maxWhy))
 			noteDiff(&table, diff.Values(r.Expected, r.Output, maxDiffRows))
 		}
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -65,10 +66,14 @@ func (a *app) grade(ctx context.Context, r rollout.Rollout, reports, inputs []st
 	return v, err
 }
 
+// projectInputs lists the files that a project reads, and its plugins' mounts.
 func projectInputs(cfg *config.Project) []string {
 	inputs := slices.Concat(cfg.Inputs(), cfg.Private())
-	for _, t := range cfg.Tools {
+	for _, t := range slices.AppendSeq(slices.Collect(maps.Values(cfg.Tools)), maps.Values(cfg.Rubrics)) {
 		inputs = append(inputs, t.Allow.Folders()...)
+		for _, s := range slices.Concat(t.Scorers, t.Critics) {
+			inputs = append(inputs, s.Allow.Folders()...)
+		}
 	}
 	return inputs
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,11 +13,7 @@ import (
 
 // printEvaluation ends with the verdict, which is what stays on the screen.
 func (a *app) printEvaluation(v report.View, reports []string, next []step) {
-	if v.Elsewhere {
-		a.stdout.Line("%s", term.Bold.Of(v.Subject))
-	} else {
-		a.stdout.Line("%s, %s cases", term.Bold.Of(v.Subject), v.Split)
-	}
+	a.printSubject(v)
 	a.printMeans(v.Report)
 	a.printWorst(v)
 	a.printCritiques(v)
@@ -33,6 +30,17 @@ func (a *app) printEvaluation(v report.View, reports []string, next []step) {
 		next = slices.Insert(next, 0, a.step("answer the "+count(v.Queued, "case")+" that critics queued", "queue"))
 	}
 	a.printNext(next...)
+}
+
+func (a *app) printSubject(v report.View) {
+	about := ""
+	if !v.Elsewhere {
+		about += ", " + v.Split + " cases"
+	}
+	if v.Run != "" {
+		about += ", saved as run " + v.Run
+	}
+	a.stdout.Line("%s%s", term.Bold.Of(v.Subject), about)
 }
 
 func interval(i eval.Interval) term.Styled {
@@ -55,9 +63,19 @@ func (a *app) printMeans(r *eval.Report) {
 	printLowest(a, []string{"TAG", "CASES", "SCORE", "95% INTERVAL"}, r.Tags,
 		func(t eval.Tag) float64 { return t.Score },
 		func(t eval.Tag) []any { return []any{t.Cases, t.Score, interval(t.Interval)} })
-	printLowest(a, []string{"FIELD", "PRECISION", "RECALL", "F1"}, r.Fields,
-		func(f eval.Field) float64 { return f.F1 },
-		func(f eval.Field) []any { return []any{f.Precision, f.Recall, f.F1} })
+	a.printFields(r.Fields)
+}
+
+const maxFields = 10
+
+func (a *app) printFields(fields map[string]eval.Field) {
+	table := term.Table{Header: []string{"FIELD", "PRECISION", "RECALL", "F1", "WRONG", "MISSED"}}
+	for _, name := range report.Lowest(fields, maxFields, report.ByMistakes) {
+		f := fields[name]
+		table.Add(cmp.Or(name, "(whole)"), f.Precision, f.Recall, f.F1, grouped(int64(f.FP)), grouped(int64(f.FN)))
+	}
+	a.printTable(table)
+	a.printMore(len(fields) - maxFields)
 }
 
 func (a *app) printCosts(v report.View) {
@@ -90,9 +108,6 @@ func (a *app) printScore(v report.View) {
 		a.stdout.Line("That %s of %v.", term.Green.Of("meets the threshold"), v.Threshold)
 	}
 	a.stdout.Line("Its 95%% interval is %.3f to %.3f, and %s passed.", v.Interval.Low, v.Interval.High, count(v.Passed, "case"))
-	if v.Run != "" {
-		a.stdout.Line("%s", term.Dim.Of("To compare another run with this one, give it --against "+v.Run+"."))
-	}
 }
 
 func (a *app) printComparison(v report.View) {

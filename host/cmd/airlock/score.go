@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/project"
@@ -94,11 +95,23 @@ func (a *app) score(ctx context.Context, name string, given scoreFlags, progress
 		rubric.Promote.ScoreThreshold = *given.threshold
 	}
 	r, file := rollout.Rollout{Project: p, Actor: actor(), Progress: progress.Update}, a.find(name)
-	inputs := projectInputs(&config.Project{Rubrics: map[string]*config.Tool{rubric.Name: rubric}})
-	return a.grade(ctx, r, given.reports, append(inputs, file), func() (report.View, error) {
+	return a.grade(ctx, r, given.reports, append(a.scorerInputs(rubric, given.scorers), file), func() (report.View, error) {
 		e, err := r.Score(ctx, rubric, file, given.EvalOptions)
 		return report.View{Evaluation: e, Subject: name, Elsewhere: true}, err
 	})
+}
+
+// scorerInputs lists what scorers on the command line read. A parsed scorer holds
+// its schema and no longer the path, so that is taken from the flag.
+func (a *app) scorerInputs(rubric *config.Tool, flags []string) []string {
+	inputs := projectInputs(&config.Project{Rubrics: map[string]*config.Tool{rubric.Name: rubric}})
+	for _, flag := range flags {
+		var scorer struct{ Config struct{ Schema string } }
+		if yaml.Unmarshal([]byte(flag), &scorer) == nil {
+			inputs = append(inputs, a.inDir(scorer.Config.Schema))
+		}
+	}
+	return inputs
 }
 
 // openToScore uses the project if there is one, for its models, cache and saved runs.

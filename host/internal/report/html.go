@@ -45,7 +45,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"score":   func(n float64) string { return fmt.Sprintf("%.3f", n) },
 	"signed":  func(n float64) string { return strings.Replace(fmt.Sprintf("%+.3f", n), "-", "−", 1) },
 	"grouped": func(n int) string { return term.Grouped(int64(n)) },
-	"fuel":    func(n float64) string { return term.Grouped(int64(n)) },
+	"rounded": func(n float64) string { return term.Grouped(int64(n)) },
 	"size":    func(n float64) string { return term.Size(int64(n)) },
 	"total":   term.Grouped,
 	"count":   term.Count,
@@ -97,7 +97,7 @@ func (v View) HTML(w io.Writer) error {
 		Script: template.JS(js),
 
 		TagNames:   Lowest(v.Tags, maxRows, func(t eval.Tag) float64 { return t.Score }),
-		FieldNames: Lowest(v.Fields, maxRows, func(f eval.Field) float64 { return f.F1 }),
+		FieldNames: Lowest(v.Fields, maxRows, ByMistakes),
 		Scores:     v.scores(),
 		Latencies:  v.latencies(),
 		listing:    cases,

@@ -110,10 +110,13 @@ func (e entry) Correction(corrected json.RawMessage) (template.HTML, error) {
 	return diff.Values(corrected, e.Output, maxDiffRows).HTML("Corrected", "Output")
 }
 
+// maxCompact is the most bytes of JSON that read well on one line.
+const maxCompact = 100
+
 // showValue lays out JSON, and gives a string as its text.
 func showValue(value json.RawMessage) string {
 	var indented bytes.Buffer
-	if len(value) <= maxValue && json.Indent(&indented, value, "", "  ") == nil {
+	if len(value) > maxCompact && len(value) <= maxValue && json.Indent(&indented, value, "", "  ") == nil {
 		value = indented.Bytes()
 	}
 	return term.EscapeLines(term.Cut(textOf(value), maxValue))

@@ -70,6 +70,9 @@ func Lowest[T any](items map[string]T, n int, rank func(T) float64) []string {
 	return names[:min(len(names), n)]
 }
 
+// ByMistakes ranks lowest the field that would gain most from a fix.
+func ByMistakes(f eval.Field) float64 { return -f.FP - f.FN }
+
 // Outcome is how a case ended.
 type Outcome string
 

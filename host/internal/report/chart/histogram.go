@@ -58,7 +58,7 @@ const (
 )
 
 // maxTicks is how many edges can be labelled on a phone.
-const maxTicks = 6
+const maxTicks = 7
 
 type bar struct {
 	X, Width, Middle, Top, Height float64
