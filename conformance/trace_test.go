@@ -18,7 +18,7 @@ func TestTraceKeepsStepsWholeAndSaysWhatItDrops(t *testing.T) {
       (drop (call $var_get (i64.const 0)))
       (br_if $next (i32.lt_u (local.tee $i (i32.add (local.get $i) (i32.const 1))) (i32.const 1005))))
     (call $step (i64.const 0) (call $body)))`)
-	largest := strings.Repeat("1", 4<<20-64)
+	largest := strings.Repeat("1", 4<<20-256)
 	eachMode(t, func(t *testing.T, m mode) {
 		p := m.load(t, module, host.Spec{Grants: host.Grants{State: host.NewMemoryState()}})
 		wantTrace(t, invoke(t, p, largest, nil).Trace[1000:],

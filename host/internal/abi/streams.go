@@ -3,12 +3,13 @@ package abi
 import "bytes"
 
 // Quotas on what a call reports about itself. Each line or step also counts
-// for entryCost bytes, so that empty ones are not free.
+// for some bytes of its own, so that empty ones are not free.
 const (
 	maxLogKept = 64 << 10 // log bytes kept in the trace; later ones are dropped
 	maxLog     = 4 << 20  // log bytes that end the call
 	maxSteps   = 4 << 20  // step bytes that end the call
-	entryCost  = 64
+	lineCost   = 64
+	stepCost   = 256
 )
 
 // streams holds what the guest writes. None of it reaches the host's own
@@ -29,13 +30,13 @@ func (e *Env) admit(n int) int {
 }
 
 func (e *Env) log(level string, line []byte) {
-	if keep := e.admit(entryCost+len(line)) - entryCost; keep >= 0 {
+	if keep := e.admit(lineCost+len(line)) - lineCost; keep >= 0 {
 		e.World.Note(Event{Kind: KindLog, Op: level, Detail: clip(line, keep)})
 	}
 }
 
 func (e *Env) step(name, value []byte) {
-	if e.steps += entryCost + len(name) + len(value); e.steps > maxSteps {
+	if e.steps += stepCost + len(name) + len(value); e.steps > maxSteps {
 		e.stop(Failf(CodeOutput, "its trace steps are over the limit of %s", Size(maxSteps)))
 	}
 	e.World.Note(Event{Kind: KindStep, Target: clip(name, maxSteps), Detail: clip(value, maxSteps)})
