@@ -1,19 +1,29 @@
 package scorers
 
 import (
-	"reflect"
+	"bytes"
+	"encoding/json"
 
 	"github.com/airlock/airlock/sdk"
 )
 
-// Exact scores 1 if the output is the same JSON value as the label, else 0.
-func Exact(c Case) (sdk.Score, error) {
-	output, expected, err := labelled(c)
+// ExactConfig is the config of [Exact].
+type ExactConfig struct {
+	Value json.RawMessage `json:"value"`
+	Folding
+}
+
+// Exact scores 1 if the output is the same JSON value as the reference, else 0.
+func Exact(c Case[ExactConfig]) (sdk.Score, error) {
+	want, err := reference("value", c.Config.Value, c.Expected)
 	if err != nil {
 		return sdk.Score{}, err
 	}
-	if !reflect.DeepEqual(output, expected) {
-		return sdk.Score{Pass: new(false), Reason: mismatch(output, expected)}, nil
+	if bytes.Equal(c.Output, want) {
+		return pass()
 	}
-	return sdk.Score{Score: 1, Pass: new(true)}, nil
+	if a, b := c.Config.canonical(c.Output), c.Config.canonical(want); !bytes.Equal(a, b) {
+		return fail(mismatch(a, b))
+	}
+	return pass()
 }

@@ -5,6 +5,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/airlock/airlock/scorers/value"
 )
 
 func TestFields(t *testing.T) {
@@ -60,4 +64,67 @@ func TestFieldsCountsAFloodOfJunkInLittleSpace(t *testing.T) {
 	if size := len(fmt.Sprint(s)); size > 4096 {
 		t.Errorf("the score takes %d bytes", size)
 	}
+}
+
+func TestFieldsWeights(t *testing.T) {
+	const config = `{"fields":{"id":{"weight":3},"items":{"weight":0},"items[].qty":{"weight":2},"at":{"weight":0}}}`
+	const expected = `{"id":1,"name":"a","items":[{"qty":1,"note":"x"}]}`
+	check(t, Fields,
+		row{output: `{"id":2,"name":"a","items":[{"qty":1,"note":"x"}]}`, expected: expected, config: config, want: 0.5},
+		row{output: `{"id":1,"name":"a","items":[{"qty":1,"note":"y"}],"at":5}`, expected: expected, config: config, want: 1},
+		row{output: `{"id":1,"name":"a","items":[{"qty":1}],"junk":5}`, expected: expected, config: config, want: 12.0 / 13, reason: "junk"},
+		row{expected: expected, config: `{"fields":{"id":{"weight":-1}}}`, err: "id: the weight is -1"},
+		row{expected: expected, config: `{"fields":{"items[0]":{}}}`, err: "without an index"},
+		row{expected: expected, config: `{"fields":{"id":{"wieght":1}}}`, err: "wieght"},
+		row{output: "[" + strings.Repeat("0,", maxValues) + "0]", expected: expected, reason: "over the limit"},
+	)
+}
+
+func TestFieldsTolerance(t *testing.T) {
+	check(t, Fields,
+		row{output: `{"a":"X","b":"Y"}`, expected: `{"a":"x","b":"y"}`, config: `{"ignore_case":true,"fields":{"b":{"ignore_case":false}}}`, want: 0.5},
+		row{output: `{"n":100.5,"zip":"02135"}`, expected: `{"n":100,"zip":"02134"}`, config: `{"relative_tolerance":0.01}`, want: 0.5},
+		row{output: `{"sum":"12.50"}`, expected: `{"sum":12.5}`, config: `{"fields":{"sum":{"tolerance":0}}}`, want: 1},
+		row{output: `{"sum":"NaN"}`, expected: `{"sum":12.5}`, config: `{"fields":{"sum":{"tolerance":1e9}}}`},
+		row{output: `["March 1st, 2024","2024-03-02"]`, expected: `["2024-02-29","2024-02-29"]`, config: `{"within_days":1}`, want: 0.5},
+		row{output: `["03/04/2025"]`, expected: `["2025-04-03"]`, config: `{"within_days":0}`},
+		row{output: `["03/04/2025"]`, expected: `["2025-04-03"]`, config: `{"within_days":0,"date_order":"dmy"}`, want: 1},
+		row{expected: `1`, config: `{"date_order":"ymd"}`, err: "use dmy or mdy"},
+	)
+}
+
+func TestJunkNeverRaisesFields(t *testing.T) {
+	var object func(t *rapid.T, depth int) map[string]any
+	object = func(t *rapid.T, depth int) map[string]any {
+		o := map[string]any{}
+		for _, key := range []string{"a", "b"} {
+			switch n := rapid.IntRange(0, 2+depth).Draw(t, key); {
+			case n > 2:
+				o[key] = object(t, depth-1)
+			case n > 0:
+				o[key] = n
+			}
+		}
+		return o
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		rules := map[string]any{}
+		for _, path := range []string{"a", "a.b", "a.junk", "b.a", "junk"} {
+			rules[path] = map[string]int{"weight": rapid.IntRange(0, 3).Draw(t, path)}
+		}
+		output := object(t, 2)
+		r := row{expected: string(value.Encode(object(t, 2))), config: string(value.Encode(map[string]any{"fields": rules}))}
+		last := 1.0
+		for _, into := range []any{nil, output["a"], output["b"], output} {
+			if o, ok := into.(map[string]any); ok {
+				o["junk"] = 1
+			}
+			r.output = string(value.Encode(output))
+			s, err := run(t, Fields, r)
+			if err != nil || s.Score > last {
+				t.Fatalf("%+v: rose from %v to %v, %v", r, last, s.Score, err)
+			}
+			last = s.Score
+		}
+	})
 }

@@ -1,47 +1,64 @@
 package scorers
 
 import (
-	"fmt"
+	"bytes"
+	"encoding/json"
 	"slices"
+	"strconv"
 	"unicode/utf8"
 
 	"github.com/airlock/airlock/sdk"
 )
 
+// LevenshteinConfig is the config of [Levenshtein].
+type LevenshteinConfig struct {
+	Value json.RawMessage `json:"value"`
+	Folding
+	Threshold
+}
+
+// maxCells is the size of a table of distances that takes a few seconds to fill.
+const maxCells = 1 << 32
+
 // Levenshtein scores 1 - distance / longer length, in code points. A string is
 // compared as its text, and any other value as canonical JSON.
-func Levenshtein(c Case) (sdk.Score, error) {
-	output, expected, err := labelled(c)
+func Levenshtein(c Case[LevenshteinConfig]) (sdk.Score, error) {
+	want, err := reference("value", c.Config.Value, c.Expected)
 	if err != nil {
 		return sdk.Score{}, err
 	}
-	a, b := text(output), text(expected)
-	d, longer := distance(a, b), max(len(a), len(b))
+	d, longer := 0, 0
+	if !bytes.Equal(c.Output, want) {
+		a, b := []rune(c.Config.text(c.Output)), []rune(c.Config.text(want))
+		stuffed := len(a) > 2*len(b)
+		longer = max(len(a), len(b))
+		if a, b = withoutCommonEnds(a, b); stuffed && len(a)*len(b) > maxCells {
+			return failOverLimit("the output is over twice the reference's length, and too long to compare")
+		}
+		d = distance(a, b)
+	}
 	score := sdk.Score{Score: 1, Metrics: map[string]float64{"distance": float64(d)}}
 	if d > 0 {
 		score.Score = float64(longer-d) / float64(longer)
-		score.Reason = fmt.Sprintf("edit distance %d over %d code points", d, longer)
+		score.Reason = "edit distance " + strconv.Itoa(d) + " over " + strconv.Itoa(longer) + " code points"
 	}
-	return score, nil
+	return c.Config.apply(score)
 }
 
-func text(v any) []rune {
-	if s, ok := v.(string); ok {
-		return []rune(s)
-	}
-	return []rune(canonical(v))
-}
-
-// distance is the Levenshtein distance, by Myers's bit-parallel method: it
-// fills the usual table 64 rows at a time, keeping only the differences
-// between neighbouring cells.
-func distance(a, b []rune) int {
+func withoutCommonEnds(a, b []rune) ([]rune, []rune) {
 	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
 	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
 		a, b = a[:len(a)-1], b[:len(b)-1]
 	}
+	return a, b
+}
+
+// distance is the Levenshtein distance, by Myers's bit-parallel method: it
+// fills the usual table 64 rows at a time, keeping only the differences
+// between neighbouring cells.
+func distance(a, b []rune) int {
 	if len(a) > len(b) {
 		a, b = b, a
 	}

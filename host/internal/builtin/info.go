@@ -24,6 +24,7 @@ type Info struct {
 	Volatile bool
 
 	instead []string // the keys that stand in for a label that it would need
+	full    bool     // the lean module lacks it
 }
 
 // NeedsLabel reports whether, with this config, a case that has no label is an
@@ -46,32 +47,32 @@ var scorers = exported([]Info{
 	{Name: "bleu", Version: 1, Keys: keys("value values n threshold"), instead: eitherValue},
 	{Name: "ceiling", Version: 1, Keys: keys("fuel latency tokens cost"), Volatile: true},
 	{Name: "citations", Version: 1, Keys: keys("source field min_words")},
-	{Name: "claims", Version: 1, Keys: keys("rules")},
+	{Name: "claims", Version: 1, Keys: keys("rules"), full: true},
 	{Name: "contains", Version: 1, Keys: keys("value values match ignore_case"), instead: eitherValue},
 	{Name: "contains_json", Version: 1, Keys: keys("schema")},
 	{Name: "exact", Version: 1, Keys: keys("value ignore_case"), instead: value},
-	{Name: "factuality", Version: 1, Keys: keys("value model max_tokens"), instead: value, NeedsModel: true},
+	{Name: "factuality", Version: 1, Keys: keys("value model max_tokens temperature"), instead: value, NeedsModel: true, full: true},
 	{Name: "fields", Version: 1, Keys: keys("fields ignore_case tolerance relative_tolerance within_days date_order threshold"), NeedsExpected: true},
 	{Name: "is_json", Version: 1, Keys: keys("schema")},
-	{Name: "json_schema", Version: 1, Keys: keys("schema")},
-	{Name: "judge", Version: 1, Keys: keys("rubric model max_tokens threshold"), instead: keys("rubric"), NeedsModel: true},
+	{Name: "json_schema", Version: 1, Keys: keys("schema"), full: true},
+	{Name: "judge", Version: 1, Keys: keys("rubric model max_tokens temperature threshold"), instead: keys("rubric"), NeedsModel: true, full: true},
 	{Name: "levenshtein", Version: 1, Keys: keys("value ignore_case threshold"), instead: value},
 	{Name: "list", Version: 1, Keys: keys("values ignore_case threshold"), instead: values},
 	{Name: "number", Version: 1, Keys: keys("value tolerance relative_tolerance"), instead: value},
-	{Name: "regex", Version: 1, Keys: keys("value values match ignore_case"), instead: eitherValue},
+	{Name: "regex", Version: 1, Keys: keys("value values match ignore_case"), instead: eitherValue, full: true},
 	{Name: "rouge", Version: 1, Keys: keys("value values n threshold"), instead: eitherValue},
-	{Name: "similarity", Version: 1, Keys: keys("value values model threshold"), instead: eitherValue, NeedsModel: true},
+	{Name: "similarity", Version: 1, Keys: keys("value values model threshold"), instead: eitherValue, NeedsModel: true, full: true},
 	{Name: "starts_with", Version: 1, Keys: keys("value values ignore_case"), instead: eitherValue},
 	{Name: "steps", Version: 1, Keys: keys("values any_order allow_extra"), instead: values},
 	{Name: "token_f1", Version: 1, Keys: keys("value values threshold"), instead: eitherValue},
 	{Name: "tool_calls", Version: 1, Keys: keys("values any_order allow_extra"), instead: values},
-	{Name: "validator", Version: 1, Keys: keys("tool url method args field"), Volatile: true},
+	{Name: "validator", Version: 1, Keys: keys("tool url method args field"), Volatile: true, full: true},
 	{Name: "word_count", Version: 1, Keys: keys("min max")},
 })
 
 var critics = exported([]Info{
-	{Name: "model", Version: 1, Keys: keys("rubric model max_tokens"), NeedsModel: true},
-	{Name: "rules", Version: 1, Keys: keys("source derived")},
+	{Name: "model", Version: 1, Keys: keys("rubric model max_tokens temperature"), NeedsModel: true, full: true},
+	{Name: "rules", Version: 1, Keys: keys("source derived"), full: true},
 })
 
 // exported gives each built-in the export of its own name.

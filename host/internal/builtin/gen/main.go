@@ -1,4 +1,4 @@
-// Command gen builds the module that package builtin embeds. It runs in that
+// Command gen builds the modules that package builtin embeds. It runs in that
 // package's folder, by go generate.
 package main
 
@@ -17,6 +17,7 @@ import (
 const (
 	repoRoot   = "../../.."
 	bundleFile = "bundle.wasm.zst"
+	fullOnly   = "full.go" // the file of plugins/bundle that the lean module lacks
 )
 
 func main() {
@@ -35,17 +36,35 @@ func generate() error {
 	if err != nil {
 		return err
 	}
-	module, err := build.Builder{}.Module(context.Background(), files, deps)
+	full, err := build.Builder{}.Module(context.Background(), files, deps)
 	if err != nil {
 		return err
 	}
-	enc, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBestCompression))
+	delete(files, fullOnly)
+	lean, err := build.Builder{}.Module(context.Background(), files, deps)
 	if err != nil {
 		return err
 	}
-	packed := enc.EncodeAll(module, stamp(hash))
-	fmt.Printf("%s: %d bytes, from a module of %d\n", bundleFile, len(packed), len(module))
+	packed, err := pack(stamp(hash), lean, full)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%s: %d bytes, from modules of %d and %d\n", bundleFile, len(packed), len(lean), len(full))
 	return os.WriteFile(bundleFile, packed, 0o666)
+}
+
+// pack appends the modules, each after its length, as one zstd frame. Its window
+// is wide enough for a module to be written in terms of the one before.
+func pack(dst []byte, modules ...[]byte) ([]byte, error) {
+	var all []byte
+	for _, m := range modules {
+		all = append(binary.LittleEndian.AppendUint32(all, uint32(len(m))), m...)
+	}
+	enc, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBestCompression), zstd.WithWindowSize(8<<20), zstd.WithSingleSegment(false))
+	if err != nil {
+		return nil, err
+	}
+	return enc.EncodeAll(all, dst), nil
 }
 
 // stamp is the start of the bundle: the hash of its source, in a frame that

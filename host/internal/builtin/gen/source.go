@@ -16,7 +16,7 @@ import (
 
 // folders maps each folder of the repository that the bundle is built from to
 // its place in the build.
-var folders = map[string]string{"plugins/bundle": "", "scorers": "scorers/"}
+var folders = map[string]string{"plugins/bundle": "", "plugins/critics": "plugins/critics/", "scorers": "scorers/"}
 
 // linked are the other modules whose code is in the bundle.
 var linked = []string{"github.com/santhosh-tekuri/jsonschema/v6", "golang.org/x/text"}

@@ -1,38 +1,25 @@
-package scorers
+package value
 
 import (
-	"bytes"
-	"encoding/json"
 	"strconv"
 	"strings"
 )
 
-// decode reads JSON with every number as a json.Number in one spelling, so
-// that equal values are deeply equal and no digit is lost.
-func decode(raw []byte) (any, error) {
-	dec := json.NewDecoder(bytes.NewReader(raw))
-	dec.UseNumber()
-	var v any
-	if err := dec.Decode(&v); err != nil {
-		return nil, err
-	}
-	return respell(v), nil
-}
+// maxPlainDigits is the most digits before the point that need no exponent.
+const maxPlainDigits = 21
 
-func respell(v any) any {
-	switch v := v.(type) {
-	case json.Number:
-		return json.Number(respellNumber(string(v)))
-	case []any:
-		for i, item := range v {
-			v[i] = respell(item)
-		}
-	case map[string]any:
-		for key, member := range v {
-			v[key] = respell(member)
-		}
+// maxNumber is the length past which text is not read as a number.
+const maxNumber = 1000
+
+// Number reads a finite decimal number, such as "-1.5e3" or " 007 ". NaN,
+// infinities and whatever overflows a float64 are not numbers.
+func Number(text string) (float64, bool) {
+	text = strings.TrimSpace(text)
+	if len(text) > maxNumber || strings.Trim(text, "0123456789+-.eE") != "" {
+		return 0, false
 	}
-	return v
+	n, err := strconv.ParseFloat(text, 64)
+	return n, err == nil
 }
 
 // respellNumber lays a number out as JavaScript would, but never rounds it.
@@ -56,7 +43,7 @@ func respellNumber(literal string) string {
 	}
 	digits = strings.TrimRight(digits, "0")
 	switch {
-	case point > 21:
+	case point > maxPlainDigits:
 		return sign + withPoint(digits, 1) + "e+" + strconv.Itoa(point-1)
 	case point > 0:
 		return sign + withPoint(digits, point)
@@ -72,13 +59,4 @@ func withPoint(digits string, point int) string {
 		return digits[:point] + "." + digits[point:]
 	}
 	return digits + strings.Repeat("0", point-len(digits))
-}
-
-// canonical writes a value from decode with sorted keys and no white space.
-func canonical(v any) string {
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(v) // what was decoded can be encoded
-	return strings.TrimSuffix(b.String(), "\n")
 }
