@@ -6,11 +6,49 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
+	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/jsonx"
 )
 
 const answerForms = "a scorer answers with a boolean, a number in 0..1, or {score, pass, reason, metrics}"
+
+// A reader remembers so many answers, of up to so many bytes.
+const (
+	maxKnown       = 4096
+	maxKnownLength = 1024
+)
+
+// reader is ParseAnswer with a memory. Scorers say the same things over and over,
+// and so a large run holds each reason and table of metrics once, not once a case.
+type reader struct {
+	mu    sync.Mutex
+	known map[string]Score
+}
+
+// read puts a fault of the answer in the Score.
+func (r *reader) read(answer string) Score {
+	r.mu.Lock()
+	score, ok := r.known[answer]
+	r.mu.Unlock()
+	if ok {
+		return score
+	}
+	score, err := ParseAnswer([]byte(answer))
+	if err != nil {
+		return Score{Error: &host.Error{Code: CodeInvalidScore, Message: err.Error()}}
+	}
+	if len(answer) <= maxKnownLength {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if r.known == nil || len(r.known) == maxKnown { // the common ones soon come back
+			r.known = map[string]Score{}
+		}
+		r.known[answer] = score
+	}
+	return score
+}
 
 // ParseAnswer reads a scorer's output. It guesses at nothing: JavaScript writes
 // NaN as null, and neither may pass for a score.

@@ -20,8 +20,8 @@ type Cache interface {
 // entry is all that the cache has of one tool on one case. One look-up for each
 // scorer would cost more than most scorers do.
 type entry struct {
-	Call    *call            `json:"call,omitempty"`
-	Answers map[string]Score `json:"answers,omitempty"` // by answerKey
+	Call    *call             `json:"call,omitempty"`
+	Answers map[string]string `json:"answers,omitempty"` // by answerKey
 }
 
 // call is a tool.Outcome, less what no report needs.
@@ -84,22 +84,14 @@ func (m *memo) answerKey(s *Scorer, request []byte) string {
 	return keyOf([]byte(s.Key+" "+s.Export), request)
 }
 
-func (m *memo) recallAnswer(key string) (Score, bool) {
-	score, ok := m.old.Answers[key]
-	if ok {
-		m.keepAnswer(key, score)
-	}
-	return score, ok
-}
-
-func (m *memo) keepAnswer(key string, score Score) {
+func (m *memo) keepAnswer(key, answer string) {
 	if key == "" {
 		return
 	}
 	if m.new.Answers == nil {
-		m.new.Answers = map[string]Score{}
+		m.new.Answers = map[string]string{}
 	}
-	m.new.Answers[key] = score
+	m.new.Answers[key] = answer
 }
 
 // keyOf hashes a name, which has no NUL, and some data.

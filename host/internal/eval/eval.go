@@ -34,9 +34,9 @@ type Options struct {
 	ReplayOnly bool
 	// Uncertain says when a later tier runs. Its zero value is between 0 and 1.
 	Uncertain config.Uncertain
-	// Waits says that calls spend their time waiting, for a model or a server, so
-	// that it pays to make more at once than there are cores.
-	Waits bool
+	// Waiting is how many cases to run at once, if that is more than the cores,
+	// because their calls spend their time waiting for a model or a server.
+	Waiting int
 
 	// Cache may be nil.
 	Cache Cache
@@ -93,6 +93,7 @@ type runner struct {
 	results []Result
 	traces  [][]host.Event // by case, for the Panel
 	notRun  *host.Error
+	reader  reader
 
 	mu             sync.Mutex
 	done, timeouts int
@@ -133,7 +134,7 @@ func fault(ctx context.Context) error {
 
 // each is inParallel over the cases. A fault ends it, with no error.
 func (r *runner) each(ctx context.Context, do func(ctx context.Context, from, to int) error) error {
-	err := inParallel(ctx, len(r.cases), r.Waits, func(ctx context.Context, from, to int) error {
+	err := inParallel(ctx, len(r.cases), r.Waiting, func(ctx context.Context, from, to int) error {
 		if err := fault(ctx); err != nil {
 			return err
 		}
@@ -151,13 +152,18 @@ type job struct {
 	seed    uint64
 	outcome tool.Outcome
 	usage   *usage // nil for an output that was made elsewhere
+	reader  *reader
 	memo
+}
+
+func (r *runner) job(i int) job {
+	return job{Case: &r.cases[i], seed: seedOf(&r.cases[i]), reader: &r.reader}
 }
 
 func (r *runner) runCases(ctx context.Context, from, to int) error {
 	jobs := make([]job, to-from)
 	for i := range jobs {
-		jobs[i] = job{Case: &r.cases[from+i], seed: seedOf(&r.cases[from+i])}
+		jobs[i] = r.job(from + i)
 		r.recall(ctx, &jobs[i])
 	}
 	err := r.callTool(ctx, jobs)

@@ -109,8 +109,8 @@ func (r *runner) addMissed(ctx context.Context, table fieldTable, s *Scorer) err
 			if _, there := s.Path.Get(r.results[i].Output); there && r.results[i].Error == nil {
 				continue
 			}
-			c := &r.cases[i]
-			missed, err := s.ask(ctx, &job{Case: c, seed: seedOf(c)}, json.RawMessage("{}"), s.label(c.Expected))
+			j := r.job(i)
+			missed, err := s.ask(ctx, &j, json.RawMessage("{}"), s.label(j.Expected))
 			if err != nil {
 				return err
 			}

@@ -17,15 +17,12 @@ const (
 	batchTime = 50 * time.Millisecond
 )
 
-// waitingCalls is how many calls are in flight when they mostly wait.
-const waitingCalls = 8
-
 // inParallel calls do on batches that cover 0..n-1, about in order, until one
 // fails or ctx ends. Calls that wait gain nothing from a batch, and get none.
-func inParallel(ctx context.Context, n int, waits bool, do func(ctx context.Context, from, to int) error) error {
+func inParallel(ctx context.Context, n, waiting int, do func(ctx context.Context, from, to int) error) error {
 	workers, largest := runtime.GOMAXPROCS(0), maxBatch
-	if waits {
-		workers, largest = max(workers, waitingCalls), 1
+	if waiting > 0 {
+		workers, largest = max(workers, waiting), 1
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	var next atomic.Int64

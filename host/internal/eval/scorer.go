@@ -52,8 +52,8 @@ type Score struct {
 	Score   float64            `json:"score"`
 	Pass    *bool              `json:"pass,omitempty"` // nil if the scorer did not say
 	Reason  string             `json:"reason,omitempty"`
-	Metrics map[string]float64 `json:"metrics,omitempty"`
-	Error   *host.Error        `json:"error,omitempty"` // makes the run inconclusive
+	Metrics map[string]float64 `json:"metrics,omitempty"` // shared with other scores: do not change it
+	Error   *host.Error        `json:"error,omitempty"`   // makes the run inconclusive
 	// Skipped means that the scorer was not asked, and Reason says why. If that
 	// was for its tier, Score is what it counted as.
 	Skipped bool `json:"skipped,omitempty"`
@@ -105,8 +105,9 @@ func (s *Scorer) ask(ctx context.Context, j *job, output, label json.RawMessage)
 		return Score{}, fmt.Errorf("case %q, scorer %q: %w", j.ID, s.Name, err)
 	}
 	key := j.answerKey(s, request)
-	if score, ok := j.recallAnswer(key); ok {
-		return score, nil
+	if answer, ok := j.old.Answers[key]; ok {
+		j.keepAnswer(key, answer)
+		return j.reader.read(answer), nil
 	}
 	opts := &host.CallOptions{}
 	if !s.Live {
@@ -119,12 +120,10 @@ func (s *Scorer) ask(ctx context.Context, j *job, output, label json.RawMessage)
 	} else if err != nil {
 		return Score{}, err
 	}
-	score, err := ParseAnswer(result.Output)
-	if err != nil {
-		return Score{Error: &host.Error{Code: CodeInvalidScore, Message: err.Error()}}, nil
-	}
-	if repeats(result.Trace, opts) {
-		j.keepAnswer(key, score)
+	answer := string(result.Output)
+	score := j.reader.read(answer)
+	if score.Error == nil && repeats(result.Trace, opts) {
+		j.keepAnswer(key, answer)
 	}
 	return score, nil
 }

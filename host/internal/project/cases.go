@@ -48,6 +48,11 @@ func caseChecks(scorers []config.Scorer) (checks []func(*corpus.Case) error) {
 	return checks
 }
 
+// IgnoresAsserts reports whether some case has assertions that no scorer of t runs.
+func IgnoresAsserts(t *config.Tool, cases []corpus.Case) bool {
+	return !slices.ContainsFunc(t.Scorers, isAsserts) && slices.ContainsFunc(cases, func(c corpus.Case) bool { return len(c.Asserts) > 0 })
+}
+
 func isAsserts(s config.Scorer) bool { return s.Builtin && s.Use == config.Asserts }
 
 func labelled(c *corpus.Case, s config.Scorer) error {
@@ -66,11 +71,8 @@ func asserted(c *corpus.Case) error {
 
 func assertable(c *corpus.Case, s config.Scorer) error {
 	for i, a := range c.Asserts {
-		switch info, _ := builtin.Scorer(a.Use); {
-		case info.NeedsModel && len(s.Allow.Models) == 0:
+		if info, _ := builtin.Scorer(a.Use); info.NeedsModel && len(s.Allow.Models) == 0 {
 			return fmt.Errorf(`assertion %d (%s) needs a model: grant one to scorer %s, with "allow: {models: [NAME]}"`, i+1, a.Use, s.Name)
-		case a.Expected == nil && c.Expected == nil && info.NeedsLabel(a.Config):
-			return fmt.Errorf(`assertion %d (%s) has nothing to compare with: give it, or the case, an "expected"`, i+1, a.Use)
 		}
 	}
 	return nil

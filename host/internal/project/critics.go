@@ -14,7 +14,7 @@ func (p *Project) Panel(ctx context.Context, t *config.Tool) (*eval.Panel, error
 	if len(t.Critics) == 0 {
 		return nil, fmt.Errorf(`%s has no critics: add "critics: [rules]", or another, to its entry in %s`, t.Name, config.FileName)
 	}
-	judges, err := p.readJudges(criticRole, t.Critics, t.Corpus)
+	judges, err := p.readJudges(criticRole, t.Critics, t)
 	if err != nil {
 		return nil, err
 	}

@@ -20,16 +20,32 @@ import (
 // Scratch reports whether the store goes when the project closes.
 func (p *Project) Scratch() bool { return p.scratch != "" }
 
-// Options returns how the rubric has the cases of this corpus run. They name no cache.
-func (r *Rubric) Options(c *corpus.Corpus) eval.Options {
+// serverCalls is how many cases at once may wait for a server or another tool.
+const serverCalls = 8
+
+// EvalOptions returns how the rubric has the cases of this corpus run. They name no cache.
+func (p *Project) EvalOptions(r *Rubric, c *corpus.Corpus) eval.Options {
 	t := r.tool
 	opts := eval.Options{Uncertain: t.Uncertain, ReplayOnly: t.Unrecorded == config.Refuse || t.Unrecorded == "" && c.Recorded}
-	opts.Waits = len(t.Allow.Models) > 0 || waits(t.Allow) && !opts.ReplayOnly ||
-		slices.ContainsFunc(slices.Concat(t.Scorers, t.Critics), func(s config.Scorer) bool { return waits(s.Allow) })
+	opts.Waiting = p.waiting(t.Allow, opts.ReplayOnly)
+	for _, s := range slices.Concat(t.Scorers, t.Critics) {
+		opts.Waiting = max(opts.Waiting, p.waiting(s.Allow, false))
+	}
 	return opts
 }
 
-func waits(a config.Allow) bool { return len(a.Models)+len(a.HTTP)+len(a.Tools) > 0 }
+// waiting is how many calls with these grants it takes to keep busy what they wait for.
+func (p *Project) waiting(allow config.Allow, replayed bool) (calls int) {
+	if len(allow.HTTP)+len(allow.Tools) > 0 && !replayed {
+		calls = serverCalls
+	}
+	for _, name := range allow.Models {
+		if m, ok := p.Config.Models[name]; ok {
+			calls = max(calls, m.Concurrency)
+		}
+	}
+	return calls
+}
 
 // Results returns the cache of results, or nil if the store will not last.
 func (p *Project) Results() eval.Cache {

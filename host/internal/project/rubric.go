@@ -35,7 +35,7 @@ func (p *Project) Rubric(t *config.Tool) (r *Rubric, err error) {
 	if r.reach, err = p.reachOf(t.Allow); err != nil {
 		return nil, err
 	}
-	if r.scorers, err = p.readJudges(scorerRole, t.Scorers, t.Corpus); err != nil {
+	if r.scorers, err = p.readJudges(scorerRole, t.Scorers, t); err != nil {
 		return nil, err
 	}
 	scorers := map[string]any{} // by name, so that their order does not count

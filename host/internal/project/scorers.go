@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"sync"
@@ -32,9 +33,10 @@ type judge struct {
 	files    source.Files // nil for a built-in
 	identity string       // of its code
 	reach    string
+	bundle   builtin.Bundle // of the built-ins that share its plugin
 }
 
-func (p *Project) readJudges(r role, entries []config.Scorer, corpus string) ([]judge, error) {
+func (p *Project) readJudges(r role, entries []config.Scorer, t *config.Tool) ([]judge, error) {
 	judges := make([]judge, len(entries))
 	for i, s := range entries {
 		j := judge{Scorer: s, label: r.noun + " " + s.Name}
@@ -46,14 +48,34 @@ func (p *Project) readJudges(r role, entries []config.Scorer, corpus string) ([]
 			j.identity = versioned(info)
 		} else if isAsserts(s) {
 			j.identity = assertsIdentity()
-		} else if j.files, err = p.ReadSource(s.Use, corpus); err == nil {
+		} else if j.files, err = p.ReadSource(s.Use, t.Corpus); err == nil {
 			j.identity = j.files.Hash()
 		} else {
 			return nil, fmt.Errorf("%s: %w", j.label, err)
 		}
 		judges[i] = j
 	}
+	bundle(r, judges, t.Contract.OutputSchema)
 	return judges, nil
+}
+
+// bundle gives the built-ins that can share a plugin one bundle that has them all.
+func bundle(r role, judges []judge, outputSchema json.RawMessage) {
+	bundles := map[string]builtin.Bundle{}
+	for _, j := range judges {
+		b := bundles[j.key()]
+		if info, ok := r.builtin(j.Use); ok && j.Export == info.Export {
+			b.Add(info, j.Config, outputSchema)
+		} else if j.Builtin { // it may call any export
+			for _, info := range builtin.Scorers() {
+				b.Add(info, nil, nil)
+			}
+		}
+		bundles[j.key()] = b
+	}
+	for i := range judges {
+		judges[i].bundle = bundles[judges[i].key()]
+	}
 }
 
 func versioned(info builtin.Info) string {
@@ -71,10 +93,9 @@ func assertsIdentity() string {
 	return identity
 }
 
-// key is the same for judges that can share a plugin. The built-ins have no
-// files, and are one module.
+// key is the same for judges that can share a plugin. Built-ins have no files.
 func (j *judge) key() string {
-	return fmt.Sprintf("%s %q %#v %#v %#v %s", j.files.Hash(), j.Args, j.Allow, j.Limits, j.Placement, j.reach)
+	return fmt.Sprintf("%s %q %#v %#v %#v %#v %s", j.files.Hash(), j.Args, j.Allow, j.Limits, j.Placement, j.bundle, j.reach)
 }
 
 // Scorers loads a rubric's scorers. They stay loaded until the project closes.
@@ -144,7 +165,7 @@ func (p *Project) loadMissing(ctx context.Context, judges []judge, corpus string
 }
 
 func (p *Project) loadJudge(ctx context.Context, j *judge, corpus string) (*host.Plugin, error) {
-	makeModule := builtin.Module
+	makeModule := j.bundle.Module
 	if !j.Builtin {
 		makeModule = func() ([]byte, error) { return p.Build(ctx, j.files, j.Use) }
 	}
@@ -156,7 +177,7 @@ func (p *Project) loadJudge(ctx context.Context, j *judge, corpus string) (*host
 	if err != nil {
 		return nil, err
 	}
-	if spec.Grants.State != nil {
+	if spec.Config = j.bundle.Config(); spec.Grants.State != nil {
 		spec.Grants.State = forgetful{}
 	}
 	return p.startScorer(ctx, module, spec)

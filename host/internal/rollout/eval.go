@@ -84,7 +84,7 @@ func (r Rollout) Eval(ctx context.Context, name string, opts EvalOptions) (*Eval
 		return nil, err
 	}
 	defer s.Close()
-	if x.Warnings = r.drift(t, live); opts.Source != "" {
+	if x.Warnings = append(x.Warnings, r.drift(t, live)...); opts.Source != "" {
 		return x.hold(ctx, s)
 	}
 	x.Version = live.ID

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"runtime/debug"
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/corpus"
@@ -55,8 +57,21 @@ func (x *exam) read(load func(*config.Tool, string) (*corpus.Corpus, error)) (er
 	if len(x.cases) == 0 {
 		return fmt.Errorf("%s has no %s cases: add some, or use --split all", t.Corpus, x.Split)
 	}
+	if project.IgnoresAsserts(t, x.cases) {
+		x.warn(`%s has assertions, which were not run: list "asserts" among the scorers`, t.Corpus)
+	}
+	if len(x.g.corpus.Cases) >= manyCases && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(frugalGC)
+	}
 	return nil
 }
+
+// With many cases the heap is mostly their results, which stay until the process
+// has reported them. Go would let it grow to twice that between collections.
+const (
+	manyCases = 50_000
+	frugalGC  = 30 // per cent
+)
 
 // hold scores the subject, and does with the results all that the options ask.
 func (x *exam) hold(ctx context.Context, s subject) (_ *Evaluation, err error) {
@@ -85,7 +100,7 @@ func (x *exam) hold(ctx context.Context, s subject) (_ *Evaluation, err error) {
 }
 
 func (x *exam) options() eval.Options {
-	opts := x.g.rubric.Options(x.g.corpus)
+	opts := x.r.Project.EvalOptions(x.g.rubric, x.g.corpus)
 	if !x.opts.NoCache {
 		opts.Cache = x.r.Project.Results()
 	}

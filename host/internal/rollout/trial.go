@@ -149,7 +149,7 @@ func (t *trial) onDev(ctx context.Context) (gate.Verdict, error) {
 func (t *trial) onTiming(ctx context.Context) (gate.Verdict, error) {
 	model.RunOf(ctx).Refresh = true // none of its requests is in flight
 	t.progress("timing", 0, 0)
-	timing, err := eval.Time(ctx, t.liveTool.Tool, t.candidateTool.Tool, t.g.corpus.Only(corpus.Dev), t.g.rubric.Options(t.g.corpus))
+	timing, err := eval.Time(ctx, t.liveTool.Tool, t.candidateTool.Tool, t.g.corpus.Only(corpus.Dev), t.Project.EvalOptions(t.g.rubric, t.g.corpus))
 	t.evidence.Timing = &timing
 	return gate.JudgeTiming(timing), err
 }
@@ -180,7 +180,7 @@ func (t *trial) onHidden(ctx context.Context) (gate.Verdict, error) {
 // there both are offline.
 func (t *trial) contest(ctx context.Context, split corpus.Split) (c contest, err error) {
 	c.cases = t.g.corpus.Only(split)
-	opts := t.g.rubric.Options(t.g.corpus)
+	opts := t.Project.EvalOptions(t.g.rubric, t.g.corpus)
 	opts.Offline, opts.Cache = split == corpus.Hidden, t.Project.Results()
 	if c.live, err = t.run(ctx, t.g, string(split)+" cases, live version", t.liveTool, c.cases, opts); err != nil {
 		return c, err
