@@ -106,12 +106,7 @@ func TestServiceModelsMustBeNamedUnlessOneIsGranted(t *testing.T) {
 }
 
 func TestServiceOutcomes(t *testing.T) {
-	outage, never := errors.New("the server is down"), make(chan struct{})
-	defer close(never)
-	hang := func(context.Context, host.ServiceRequest) (host.ServiceReply, error) {
-		<-never
-		return host.ServiceReply{}, nil
-	}
+	outage := errors.New("the server is down")
 	crash := func(context.Context, host.ServiceRequest) (host.ServiceReply, error) { panic("oops") }
 	cases := []struct {
 		export, input string
@@ -125,7 +120,6 @@ func TestServiceOutcomes(t *testing.T) {
 		{"complete", "{}", replying("", fmt.Errorf("run: %w", &host.Error{Code: host.CodeBudget, Message: "spent"})), host.CodeBudget, "model x: run: spent", 7},
 		{"complete", "{}", replying("", outage), "not the plugin's fault: model x: the server is down", "", 7},
 		{"complete", "{}", crash, "not the plugin's fault: model x: panic: oops", "", 0},
-		{"complete", "{}", hang, host.CodeTimeout, "", 0},
 		{"invoke", "{", crash, "", "plugin_error: tool x: the request cannot be read: invalid JSON", 0},
 		{"invoke", "{}", replying(strings.Repeat("1", 2<<20+1), nil), host.CodeBudget, "call x: over the response limit of 2MiB", 7},
 		{"invoke", "{}", replying(strings.Repeat("1", 2<<20), nil), host.CodeMemory, "", 7},
@@ -137,7 +131,7 @@ func TestServiceOutcomes(t *testing.T) {
 			return (<-services)(ctx, r)
 		})
 		grants.HTTP = []string{"localhost"}
-		p := m.load(t, relay(t), host.Spec{Grants: grants, Limits: host.Limits{Timeout: time.Second, Memory: 1 << 20, Response: 2 << 20, Requests: 1}})
+		p := m.load(t, relay(t), host.Spec{Grants: grants, Limits: host.Limits{Memory: 1 << 20, Response: 2 << 20, Requests: 1}})
 		for _, c := range cases {
 			services <- c.service
 			result, err := p.Call(t.Context(), c.export, []byte(c.input), &host.CallOptions{DryRun: true})
@@ -151,6 +145,21 @@ func TestServiceOutcomes(t *testing.T) {
 			case <-services: // it was not to be asked
 			default:
 			}
+		}
+	})
+}
+
+func TestServiceThatIgnoresItsDeadlineDoesNotHoldTheCall(t *testing.T) {
+	never := make(chan struct{})
+	defer close(never)
+	hang := func(context.Context, host.ServiceRequest) (host.ServiceReply, error) {
+		<-never
+		return host.ServiceReply{}, nil
+	}
+	eachMode(t, func(t *testing.T, m mode) {
+		p := m.load(t, relay(t), host.Spec{Grants: serving(hang), Limits: host.Limits{Timeout: 500 * time.Millisecond}})
+		if _, err := p.Call(t.Context(), "complete", []byte("{}"), nil); codeOf(err) != host.CodeTimeout {
+			t.Errorf("got %v", err)
 		}
 	})
 }
