@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -87,6 +88,9 @@ func (a *app) keygen(ctx context.Context, name string, noPassword bool) (result 
 
 // createKeyFile writes a file that must be new, and leaves none if it fails.
 func createKeyFile(path string, text []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return textfile.Unreadable(path, err)
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return textfile.Unreadable(path, err)

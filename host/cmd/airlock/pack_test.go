@@ -7,9 +7,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/airlock/airlock/conformance/registrytest"
 	"github.com/airlock/airlock/host/internal/pack"
 	"github.com/airlock/airlock/host/internal/quickjs/quickjstest"
-	"github.com/airlock/airlock/host/internal/registry/registrytest"
 	"github.com/airlock/airlock/host/internal/source"
 	"github.com/airlock/airlock/host/internal/wasmtest"
 )

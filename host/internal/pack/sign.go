@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"aead.dev/minisign"
@@ -52,7 +53,7 @@ func (f File) Verify(trusted []minisign.PublicKey) (signer string, err error) {
 	}
 	id, known := KeyID(signature.KeyID), false
 	for _, key := range trusted {
-		if minisign.Verify(key, f.Data, f.Signature) {
+		if minisign.Verify(key, f.Data, []byte(signature.String())) {
 			return id, nil
 		}
 		known = known || key.ID() == signature.KeyID
@@ -80,8 +81,12 @@ func (f File) ClaimedSigner() (string, error) {
 	return KeyID(signature.KeyID), nil
 }
 
+// strayBlanks are what pasting leaves at the ends of lines, and between them.
+var strayBlanks = regexp.MustCompile(`\s*\n\s*`)
+
 func (f File) parseSignature() (signature minisign.Signature, err error) {
-	if signature.UnmarshalText(f.Signature) != nil {
+	tidied := strayBlanks.ReplaceAll(bytes.TrimSpace(f.Signature), []byte("\n"))
+	if signature.UnmarshalText(f.Signature) != nil && signature.UnmarshalText(tidied) != nil {
 		err = errors.New("the package's signature is not in minisign's format: sign it again")
 	}
 	return signature, err

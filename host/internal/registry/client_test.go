@@ -34,8 +34,8 @@ func TestParse(t *testing.T) {
 			t.Errorf("%s: got %v, %v, want %s", ref, parsed, err, want)
 		}
 	}
-	_, err := Resolver{}.Open(t.Context(), "oci://me:s3cret@example.com/a:1")
-	if want := "oci://example.com/a:1: a reference cannot hold a login: run docker login example.com"; fmt.Sprint(err) != want {
+	const withLogin, want = "oci://me:s3cret@example.com/a:1", "oci://example.com/a:1: a reference cannot hold a login: run docker login example.com"
+	if _, err := parse(withLogin); err == nil || named(withLogin, err).Error() != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }

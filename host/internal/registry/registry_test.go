@@ -12,8 +12,8 @@ import (
 	"aead.dev/minisign"
 	"oras.land/oras-go/v2"
 
+	"github.com/airlock/airlock/conformance/registrytest"
 	"github.com/airlock/airlock/host/internal/pack"
-	"github.com/airlock/airlock/host/internal/registry/registrytest"
 )
 
 func must[T any](value T, err error) T {
