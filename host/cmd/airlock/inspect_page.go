@@ -91,7 +91,7 @@ func (a *app) printCapabilities(s foreign.Survey) {
 		table.Add(c.Name, term.Dim.Of(strings.Join(c.Imports, ", ")))
 	}
 	if a.stdout.Table(table); table.Len() == 0 {
-		a.stdout.Line("  nothing: it can only compute")
+		a.stdout.Line("  no capability")
 	} else if s.Caveat != "" {
 		a.stdout.Block(term.Plain.Of("  "), s.Caveat)
 	}

@@ -115,7 +115,7 @@ func languageOf(module []byte) string {
 
 var caveats = map[string]string{
 	"JavaScript": "The interpreter imports all of these for every script, so they say nothing of this one.",
-	"Go":         "Go's standard library imports the file functions for code that never opens a file. The others are there only if some code uses them.",
+	"Go":         "Go imports what any linked code might call, and its standard library opens files of its own, such as time zones.",
 }
 
 const (
