@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -13,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/airlock/airlock/host/internal/promptfoo"
+	"github.com/airlock/airlock/host/internal/registry"
 	"github.com/airlock/airlock/host/internal/term"
-	"github.com/airlock/airlock/host/internal/textfile"
 )
 
 type importedCorpus struct {
@@ -65,31 +64,16 @@ func importCorpus(from, to string, force bool) (importedCorpus, error) {
 	if old, err := os.Stat(to); err == nil && slices.ContainsFunc(suite.Read, func(read fs.FileInfo) bool { return os.SameFile(read, old) }) {
 		return importedCorpus{}, fmt.Errorf("%s is among the files being imported: name another with --output", to)
 	}
-	if err := writeCorpus(to, suite.Corpus); err != nil {
-		return importedCorpus{}, fmt.Errorf("cannot write %w", textfile.Unreadable(to, err))
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return importedCorpus{}, err
+	}
+	if err := registry.WriteFile(to, suite.Corpus); err != nil {
+		return importedCorpus{}, fmt.Errorf("cannot write %w", err)
 	}
 	return importedCorpus{
 		File: to, Cases: suite.Cases, Asserts: suite.Asserts, Scorers: suite.Scorers(),
 		Models: append([]string{}, suite.Models...), Losses: append([]promptfoo.Loss{}, suite.Losses...),
 	}, nil
-}
-
-// writeCorpus leaves an older file as it was, unless all of the new one is written.
-func writeCorpus(path string, cases []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	draft := path + "." + strconv.Itoa(os.Getpid()) + ".tmp"
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft)
-	_, err = file.Write(cases)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft, path)
 }
 
 func (a *app) printImported(c importedCorpus, output string) {

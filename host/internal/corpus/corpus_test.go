@@ -122,23 +122,18 @@ func TestRealAddresses(t *testing.T) {
 	}
 }
 
-func FuzzRead(f *testing.F) {
-	f.Add(`{"id":1,"input":{"a":[1e3]},"expected":null,"tags":"t","pinned":true}` + "\r\n" + `{"input":2,"group":"g","split":"hidden"}`)
-	f.Add("{\"input\":1}\n{\"input\":1.0}\n[")
-	f.Fuzz(func(t *testing.T, text string) {
-		c, err := parse(text)
-		if err != nil {
-			if !strings.HasPrefix(err.Error(), "c.jsonl:") || strings.Contains(err.Error(), "\x1b") {
-				t.Fatalf("bad message %q", err)
-			}
-			return
+// The hash is the one that these lines had before the other formats came, when
+// "recorded", "assert", "added" and "output" were extra keys like any other.
+func TestOlderJSONLLoadsTheSame(t *testing.T) {
+	for _, name := range []string{"c.jsonl", "c.json", "c.yaml", "c.csv", "c.gz", "c"} {
+		c, err := read(name, older, nil)
+		if err != nil || c.Hash != "b86790e3991b7d84202f1a4973f9c8f75e7a518467d385ade92d58f2c5246efb" || c.Recorded || len(c.Notes) != 4 {
+			t.Errorf("%s: got %+v, %v", name, c, err)
 		}
-		ids := map[string]bool{"": true}
-		for _, each := range c.Cases {
-			if ids[each.ID] || each.Group == "" || each.Split != Dev && each.Split != Hidden {
-				t.Fatalf("bad case %+v", each)
-			}
-			ids[each.ID] = true
-		}
-	})
+	}
 }
+
+const older = `
+{"examples": [{"input": 0}], "input": {"b": [1.0, "\u00e9"], "a": {"y": -0, "x": 10}}, "expected": "x", "recorded": "2024", "added": "last week"}
+{"id": 7, "input": {}, "assert": [{"type": "equals"}], "output": {"a": 1, "a": 2}, "recordings": 1, "add": 1, "tags": ["b", "a"], "group": "g", "pinned": true}
+`

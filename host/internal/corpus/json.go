@@ -187,10 +187,12 @@ func (f *jsonFile) topObject() error {
 		return err
 	case h.list != "" && h.isCase:
 		return f.errorAt(line, fmt.Errorf(`this object is a case, but %.60q before its "input" is a list of cases: keep one of them`, h.list))
-	case h.list != "":
-		return nil
 	}
-	return f.add(line, fmt.Appendf(nil, "{%s}", bytes.TrimPrefix(h.own, []byte(","))))
+	own := fmt.Appendf(nil, "{%s}", bytes.TrimPrefix(h.own, []byte(",")))
+	if h.list == "" {
+		return f.add(line, own)
+	}
+	return f.frame(line, own)
 }
 
 func (f *jsonFile) member(h *holder, start int) error {
@@ -228,7 +230,7 @@ func (f *jsonFile) heldList(h *holder, keyLine int, name string) error {
 		}
 		if first && (strings.EqualFold(name, "cases") || f.isCase(value)) {
 			if h.list != "" {
-				return f.errorAt(keyLine, twoLists(h.list, name))
+				return f.errorAt(keyLine, secondList(name))
 			}
 			h.list, cases = name, true
 		}
@@ -239,6 +241,20 @@ func (f *jsonFile) heldList(h *holder, keyLine int, name string) error {
 	})
 }
 
-func twoLists(first, second string) error {
-	return fmt.Errorf(`%.60q and %.60q are both lists of cases: join them, and tell them apart by "tags" or "split"`, first, second)
+// frame looks through the keys beside a list of cases for what would be lost with them.
+func (b *builder) frame(line int, object []byte) error {
+	for quoted, value := range members(object) {
+		items := oneOrMany(value)
+		switch k := b.key(quoted); {
+		case value[0] == '[' && len(items) > 0 && b.isCase(items[0]):
+			return b.errorAt(line, secondList(unquoted(quoted)))
+		case k.set != nil:
+			b.note("frame "+k.name, line, "%q beside the list of cases is ignored: put it on each case", k.name)
+		}
+	}
+	return nil
+}
+
+func secondList(name string) error {
+	return fmt.Errorf(`%.60q is a second list of cases: join them, and tell them apart by "tags" or "split"`, name)
 }

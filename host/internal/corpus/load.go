@@ -123,6 +123,7 @@ func trimLine(line []byte) []byte {
 
 var (
 	packedExt = regexp.MustCompile(`\.(gz|gzip|zst|zstd)$`)
+	noFormat  = regexp.MustCompile("^(```|version https://git-lfs)") // see lookalikes
 	jsonList  = regexp.MustCompile(`^\[\s*\{\s*"`)
 	yamlStart = regexp.MustCompile(`^(---|%YAML|#|-( |$)|\w+:( |$))`)
 	// jsonStart is an object that goes on past its first line, or holds a list of others.
@@ -136,7 +137,7 @@ func (b *builder) readerFor(head []byte) func(io.Reader) error {
 	line := trimLine(head)
 	whole := bytes.HasPrefix(line, []byte("{")) && jsonx.Check(line) == nil
 	switch ext := filepath.Ext(packedExt.ReplaceAllString(strings.ToLower(b.Path), "")); {
-	case len(line) == 0, whole && b.isCase(b.compact(line)), bytes.HasPrefix(line, []byte("version https://git-lfs")):
+	case len(line) == 0, whole && b.isCase(b.compact(line)), noFormat.Match(line):
 		return b.readJSONL
 	case jsonList.Match(line), whole && hasList.Match(line):
 		return b.readJSON

@@ -94,17 +94,18 @@ func (s *slot) child(name string) *slot {
 	return nil
 }
 
-// columnFrom returns a column of s, or under it, that is at index or later.
-func (s *slot) columnFrom(index int) *column {
-	if s.column != nil && s.column.index >= index {
-		return s.column
+// columns yields that of s, and all under it.
+func (s *slot) columns(yield func(*column) bool) {
+	if s.column != nil && !yield(s.column) {
+		return
 	}
 	for _, child := range s.children {
-		if c := child.columnFrom(index); c != nil {
-			return c
+		for c := range child.columns {
+			if !yield(c) {
+				return
+			}
 		}
 	}
-	return nil
 }
 
 func (s *slot) cell(cells []string) string {

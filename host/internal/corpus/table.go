@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/airlock/airlock/host/internal/corpus/typed"
 	"github.com/airlock/airlock/host/internal/jsonx"
@@ -31,22 +34,37 @@ func (b *builder) readTable(r io.Reader) error {
 	if err := h.lay(); err != nil {
 		return b.errorAt(h.Line, err)
 	}
+	return h.readRows(table.Rows)
+}
+
+func (h *header) readRows(rows iter.Seq2[textfile.Row, error]) error {
 	var object []byte
-	for row, err := range table.Rows {
+	var last textfile.Row
+	for row, err := range rows {
 		if err != nil {
 			return err
 		}
 		if object, err = h.object(object[:0], row.Cells); err != nil {
-			err = b.fault(row.Line, err)
+			err = h.fault(row.Line, err)
 		} else {
-			err = b.add(row.Line, object)
+			err = h.add(row.Line, object)
 		}
-		if err != nil {
+		if last = row; err != nil {
 			return err
 		}
 	}
+	for c := range h.root.columns {
+		if c.Mixed() {
+			h.note("mixed "+c.name, h.Line, "the column %.60q has no type in the schema, so some cells are read as text and some as numbers or JSON", c.name)
+		}
+	}
+	if len(last.Cells) > 1 && totalsRow.MatchString(strings.Join(last.Cells, "\t")) {
+		return h.fault(last.Line, errors.New("the last row looks like totals: remove it or, if it is a case, move it up"))
+	}
 	return nil
 }
+
+var totalsRow = regexp.MustCompile(`(?i)^\s*((grand )?totals?|summe|gesamt):?\t[-+\d.,\s]*$`)
 
 // object appends a row as a case.
 func (h *header) object(out []byte, cells []string) ([]byte, error) {
@@ -62,6 +80,9 @@ func (h *header) object(out []byte, cells []string) ([]byte, error) {
 		// A call may have no arguments, and an empty output is still one to grade.
 		if !s.filled(cells) && s.name != "output" && (s.name != "input" || h.opts.Outputs) {
 			continue
+		}
+		if !s.isContent() && s.cell(cells) != "" {
+			cells[s.column.index] = strings.TrimSpace(s.cell(cells))
 		}
 		start := len(out)
 		value, err := s.append(append(typed.Quote(out, s.name), ':'), cells)
@@ -88,8 +109,10 @@ func (h *header) checkWidth(cells []string) error {
 		return nil
 	}
 	for _, s := range h.root.children {
-		if missing := s.columnFrom(len(cells)); missing != nil && s.isContent() {
-			return fmt.Errorf("the row ends before the column %.60q: give it a cell for each column, even an empty one", missing.name)
+		for c := range s.columns {
+			if c.index >= len(cells) && s.isContent() {
+				return fmt.Errorf("the row ends before the column %.60q: give it a cell for each column, even an empty one", c.name)
+			}
 		}
 	}
 	return nil

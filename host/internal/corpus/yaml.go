@@ -94,7 +94,7 @@ func (f *yamlFile) document(part yamlPart, root *yaml.Node, marker int) error {
 	offset := part.line - 1 - marker
 	cases := []*yaml.Node{root}
 	switch {
-	case part.frame, root.Tag == "!!null":
+	case root.Tag == "!!null":
 		return nil
 	case root.Kind == yaml.SequenceNode:
 		cases = root.Content
@@ -102,6 +102,8 @@ func (f *yamlFile) document(part yamlPart, root *yaml.Node, marker int) error {
 	for _, n := range cases {
 		object, err := f.convert.Append(f.object[:0], n, f.caseShape)
 		switch fault, bad := errors.AsType[*typed.Error](err); {
+		case !bad && part.frame && object[0] == '{':
+			err = f.frame(n.Line+offset, object)
 		case !bad:
 			f.object, err = object, f.add(n.Line+offset, object)
 		case fault.Limit:

@@ -5,9 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/airlock/airlock/host/internal/corpus"
+	"github.com/airlock/airlock/host/internal/textfile"
 )
 
 // assertion is one of promptfoo's.
@@ -68,7 +71,7 @@ var converters = map[string]converter{
 }
 
 // unconverted is promptfoo's other types, which a cell must not be taken to equal.
-var unconverted = strings.Fields(`agent-rubric answer-relevance classifier contains-html contains-sql contains-xml
+var unconverted = strings.Fields(`agent-rubric max-score select-best answer-relevance classifier contains-html contains-sql contains-xml
 	context-faithfulness context-recall context-relevance conversation-relevance finish-reason gleu guardrails is-html
 	is-refusal is-sql is-valid-function-call is-valid-openai-function-call is-valid-openai-tools-call is-xml javascript
 	meteor moderation perplexity perplexity-score pi python rouge-s ruby search-rubric skill-used tool-call-f1
@@ -78,6 +81,8 @@ var unconverted = strings.Fields(`agent-rubric answer-relevance classifier conta
 func convert(a assertion) (out corpus.Assert, s scorer, err error) {
 	kind, negated := strings.CutPrefix(a.kind, "not-")
 	switch to, ok := converters[kind]; {
+	case !ok && !slices.Contains(unconverted, strings.Split(kind, ":")[0]):
+		return out, s, fmt.Errorf("its type is unknown %s", textfile.Hint(kind, slices.Sorted(maps.Keys(converters))))
 	case !ok:
 		return out, s, errors.New("no built-in scorer does that; write one in JavaScript or Go")
 	case a.transformed:

@@ -14,6 +14,8 @@ import (
 	"github.com/airlock/airlock/host/internal/jsonx"
 )
 
+const maxCombinations = 100_000
+
 // line is a case as a corpus has it.
 type line struct {
 	ID       string                     `json:"id,omitempty"`
@@ -30,10 +32,14 @@ func (im *importer) write(t test) {
 		im.lose(t.at, `the test is left out: it has no "vars" and no "assert"`)
 		return
 	}
-	choices := make([][]json.RawMessage, len(t.vars))
+	choices, combinations := make([][]json.RawMessage, len(t.vars)), 1
 	for i, v := range t.vars {
 		if choices[i] = im.values(v, t.wholeLists); len(choices[i]) == 0 {
 			im.lose(t.at, "the test is left out, for want of its var %.60q", v.name)
+			return
+		}
+		if combinations *= len(choices[i]); combinations > maxCombinations {
+			im.fail(t.at, "the test's lists of values combine to over the limit of %d cases: if each is one value, set options.disableVarExpansion", maxCombinations)
 			return
 		}
 	}

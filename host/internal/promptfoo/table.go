@@ -46,8 +46,8 @@ func (im *importer) table(name string, r io.Reader, use func(test)) {
 	}
 	for row, err := range table.Rows {
 		at := place{name, row.Line}
-		if im.stop(err); len(row.Cells) < len(columns) {
-			im.fail(at, "the row has %d cells, and the header %d: give it a cell for each column, even an empty one", len(row.Cells), len(columns))
+		if im.stop(err); err == nil && len(row.Cells) < len(columns) {
+			im.fail(at, "the row ends before the column %.60q: give it a cell for each column, even an empty one", columns[len(row.Cells)])
 		}
 		if !im.charge(at, 0) {
 			return

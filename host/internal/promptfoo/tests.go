@@ -215,9 +215,9 @@ func (im *importer) assertions(n node) (list []assertion) {
 			case "value":
 				a.value = im.json(m.node)
 			case "threshold":
-				a.threshold = im.number(m.at, m.key, string(im.json(m.node)))
+				a.threshold = im.number(m.at, m.key, textOf(im.json(m.node)))
 			case "weight":
-				a.weight = *im.number(m.at, m.key, string(im.json(m.node)))
+				a.weight = *im.number(m.at, m.key, textOf(im.json(m.node)))
 			case "assert":
 				im.follow(m.at, 0, func() { set = im.assertions(m.node) })
 			case "transform":

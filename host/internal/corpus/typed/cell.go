@@ -20,9 +20,13 @@ type Column struct {
 	// decimal mark is a comma.
 	Semicolons bool
 
-	mark          byte // the decimal mark, once a cell has shown it
-	code, integer bool // without a type, a cell was like 01234; one was like 1234
+	mark byte // the decimal mark, once a cell has shown it
+	// These say what the cells with no type were like: 01234, 1234, text, other JSON.
+	code, integer, text, other bool
 }
+
+// Mixed reports whether, for want of a type, some cells were read as text and some not.
+func (c *Column) Mixed() bool { return c.text && c.other }
 
 var (
 	sheetErrors = []string{"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"}
@@ -73,6 +77,8 @@ func (c *Column) untyped(out []byte, cell, word string) ([]byte, error) {
 	if c.Semicolons && commaNumber.MatchString(word) {
 		return nil, fmt.Errorf("%.60q could be text or a number: %s", word, fix)
 	}
+	spelt := spelling(word)
+	c.text, c.other = c.text || spelt == 0, c.other || spelt&^null != 0
 	if (strings.HasPrefix(word, "{") || strings.HasPrefix(word, "[")) && meantAsJSON.MatchString(word) {
 		return compact(out, word)
 	}
