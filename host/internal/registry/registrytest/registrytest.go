@@ -3,5 +3,8 @@ package registrytest
 
 import "github.com/airlock/airlock/conformance/registrytest"
 
-// Start runs a registry that is open to all, until the test ends.
-var Start = registrytest.Start
+// The functions of that package.
+var (
+	Program = registrytest.Program
+	Start   = registrytest.Start
+)
