@@ -5,10 +5,10 @@ package serve
 import (
 	"context"
 	"log/slog"
-	"os"
-	"reflect"
+	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -28,39 +28,43 @@ const (
 	spareTime = 15 * time.Second
 )
 
-// Server serves one project, with the tools that airlock.yaml had when the
-// project was opened.
+// Server serves one project, with the tools that airlock.yaml has at each moment.
 type Server struct {
 	rollout rollout.Rollout
 	log     *slog.Logger
 	mcp     *mcp.Server
 	mirror  *shadow.Mirror
-	slots   []*slot
+	dev     bool
+	config  atomic.Pointer[config.Project] // the latest that had no error
 
-	stop      context.CancelFunc
-	followers sync.WaitGroup
-	versions  sync.WaitGroup // one for each that is not yet freed
+	mu    sync.Mutex
+	slots map[string]*slot // by tool; once Start has returned, only poll changes it
+
+	stop     context.CancelFunc
+	polling  sync.WaitGroup
+	versions sync.WaitGroup // one for each that is not yet freed
 }
 
-// Start loads the project's tools, and follows the store until Close. It returns
-// when each tool has loaded or failed to, or ctx ends; a tool that fails or is
-// very slow is announced to clients once it loads.
+// Start loads the project's tools, and follows the store and airlock.yaml until
+// Close. It returns when each tool has loaded or failed to, or ctx ends; a tool
+// that fails or is very slow is announced to clients once it loads.
 //
 // The release is the version that clients are told. Plugins' text reaches log
 // only as attribute values, which slog's own handlers escape.
 func Start(ctx context.Context, r rollout.Rollout, release string, log *slog.Logger) *Server {
+	return (&Server{rollout: r, log: log}).start(ctx, release)
+}
+
+func (s *Server) start(ctx context.Context, release string) *Server {
 	following, stop := context.WithCancel(context.WithoutCancel(ctx))
-	s := &Server{rollout: r, log: log, mcp: newMCP(release), mirror: shadow.Start(r, log), stop: stop}
-	for _, name := range r.Project.Config.Names() {
-		slot := newSlot(s, r.Project.Config.Tools[name])
-		s.slots = append(s.slots, slot)
-		s.followers.Go(func() { slot.follow(following) })
-	}
-	s.followers.Go(func() { s.poll(following) })
+	s.mcp, s.mirror, s.slots, s.stop = newMCP(release), shadow.Start(s.rollout, s.log), map[string]*slot{}, stop
+	s.apply(following, s.rollout.Project.Config)
+	first := s.allSlots()
+	s.polling.Go(func() { s.poll(following) })
 
 	ctx, cancel := context.WithTimeout(ctx, startTime)
 	defer cancel()
-	for _, slot := range s.slots {
+	for _, slot := range first {
 		select {
 		case <-slot.started.done():
 		case <-ctx.Done():
@@ -80,33 +84,45 @@ func newMCP(release string) *mcp.Server {
 // has returned. The project stays open.
 func (s *Server) Close() error {
 	s.stop()
-	s.followers.Wait()
+	s.polling.Wait()
+	for _, slot := range s.allSlots() {
+		slot.unfollow()
+	}
 	err := s.mirror.Close()
-	for _, slot := range s.slots {
+	for _, slot := range s.allSlots() {
 		slot.close()
 	}
 	s.versions.Wait()
 	return err
 }
 
+func (s *Server) allSlots() []*slot {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Collect(maps.Values(s.slots))
+}
+
 // poll wakes every slot when any process has changed the store or airlock.yaml.
+// Drafts are woken each time, to look at their sources.
 func (s *Server) poll(ctx context.Context) {
 	ticker := time.NewTicker(pollEvery)
 	defer ticker.Stop()
 	var seen int64
-	var file os.FileInfo
+	file := configFile{log: s.log}
 	for {
 		select {
 		case <-ticker.C:
 		case <-ctx.Done():
 			return
 		}
-		file = s.reconfigure(file)
+		if cfg := file.reload(s.config.Load()); cfg != nil {
+			s.apply(ctx, cfg)
+		}
 		persist(ctx, nil, s.log, "cannot read the store", func() error {
 			revision, err := s.rollout.Project.Store.Revision(ctx)
-			if err == nil && revision != seen {
+			if err == nil && (revision != seen || s.dev) {
 				seen = revision
-				for _, slot := range s.slots {
+				for _, slot := range s.allSlots() {
 					slot.changed.ring()
 				}
 			}
@@ -115,35 +131,10 @@ func (s *Server) poll(ctx context.Context) {
 	}
 }
 
-// reconfigure gives the slots their tools anew, unless airlock.yaml is as it was
-// last seen. It returns how it is now.
-func (s *Server) reconfigure(last os.FileInfo) os.FileInfo {
-	started := s.rollout.Project.Config
-	file, err := os.Stat(started.File)
-	if err != nil || last != nil && file.ModTime().Equal(last.ModTime()) && file.Size() == last.Size() {
-		return last
-	}
-	cfg, err := config.Load(started.Dir)
-	if err != nil {
-		s.log.Error("keeping the old "+config.FileName, "error", err)
-		return file
-	}
-	if !slices.Equal(cfg.Names(), started.Names()) || !reflect.DeepEqual(cfg.Sandbox, started.Sandbox) {
-		s.log.Warn("restart the server to add or remove a tool, or to change sandbox")
-	}
-	for _, slot := range s.slots {
-		if t, ok := cfg.Tools[slot.tool.Load().Name]; ok {
-			slot.tool.Store(t)
-			slot.changed.ring()
-		}
-	}
-	return file
-}
-
 // grace is how long a shutdown waits for the calls in flight.
 func (s *Server) grace() time.Duration {
 	var longest time.Duration
-	for _, slot := range s.slots {
+	for _, slot := range s.allSlots() {
 		longest = max(longest, slot.tool.Load().Limits.Timeout)
 	}
 	return longest + spareTime

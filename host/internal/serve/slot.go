@@ -17,17 +17,21 @@ import (
 
 // A slot serves one tool. It follows the store on a goroutine of its own, and each
 // of its versions loads on another, so that nothing slow holds up a swap.
+//
+// What is serving is replaced in one way, whether for a promotion, for new grants
+// or to leave a worker: another load is wanted, and takes over once it is ready.
 type slot struct {
-	server  *Server
-	tool    atomic.Pointer[config.Tool] // as airlock.yaml has it
-	log     *slog.Logger
-	changed bell  // the store has changed, or a load has ended
-	started latch // its live version has loaded, or failed to
+	server   *Server
+	tool     atomic.Pointer[config.Tool] // as airlock.yaml has it
+	log      *slog.Logger
+	changed  bell   // the store has changed, or a load has ended
+	started  latch  // its live version has loaded, or failed to
+	unfollow func() // returns once follow has
 
 	// Only follow uses these.
-	runsAs   *config.Tool        // what versions were loaded with
-	versions map[string]*version // loaded or loading
-	replaced *version            // what served before the last swap
+	runsAs   *config.Tool      // what versions are now loaded with
+	versions map[load]*version // loaded or loading
+	replaced string            // the version that served before this one
 
 	// Only follow writes these.
 	mu      sync.RWMutex
@@ -35,24 +39,41 @@ type slot struct {
 	shadows map[string]*shadow.Queue
 }
 
-func newSlot(s *Server, t *config.Tool) *slot {
+// A load is one way of running a stored version.
+type load struct {
+	id        string
+	runsAs    *config.Tool
+	candidate bool // so it is in a worker, whatever airlock.yaml says
+}
+
+func (s *Server) startSlot(ctx context.Context, t *config.Tool) *slot {
+	ctx, cancel := context.WithCancel(ctx)
+	var following sync.WaitGroup
 	slot := &slot{
 		server: s, runsAs: t, log: s.log.With("tool", t.Name),
-		changed: newBell(), started: newLatch(), versions: map[string]*version{},
+		changed: newBell(), started: newLatch(), versions: map[load]*version{},
+		unfollow: func() { cancel(); following.Wait() },
 	}
 	slot.tool.Store(t)
+	find := s.lineup
+	if s.dev {
+		find = (&draft{server: s, log: slot.log}).lineup
+	}
+	following.Go(func() { slot.follow(ctx, find) })
 	return slot
 }
 
-func (s *slot) follow(ctx context.Context) {
+// follow serves what find says, which may be nothing yet.
+func (s *slot) follow(ctx context.Context, find func(context.Context, *config.Tool) (rollout.Lineup, error)) {
 	for {
 		persist(ctx, s.changed, s.log, "cannot find the live version", func() error {
-			lineup, err := s.server.rollout.Lineup(ctx, s.tool.Load())
-			if err != nil {
+			t := s.tool.Load()
+			lineup, err := find(ctx, t)
+			if err != nil || lineup.Live.ID == "" {
 				s.started.open()
 				return err
 			}
-			s.arrange(lineup)
+			s.arrange(t, lineup)
 			return nil
 		})
 		select {
@@ -64,9 +85,11 @@ func (s *slot) follow(ctx context.Context) {
 }
 
 // arrange goes as far towards a lineup as it can without waiting for a load.
-func (s *slot) arrange(l rollout.Lineup) {
-	if t := s.tool.Load(); !t.RunsAs(s.runsAs) {
-		s.startOver(t)
+func (s *slot) arrange(t *config.Tool, l rollout.Lineup) {
+	if !t.RunsAs(s.runsAs) {
+		s.log.Info("reloading under the new " + config.FileName)
+		s.mirrorTo(nil)
+		s.runsAs = t
 	}
 	live := s.want(l.Live)
 	tried := live.tried.isOpen()
@@ -75,7 +98,7 @@ func (s *slot) arrange(l rollout.Lineup) {
 	}
 	s.mirrorTo(l.Shadows)
 	if live == s.serving && live.tool.Provisional {
-		s.settle(l.Live)
+		s.start(l.Live, false)
 	}
 	if tried {
 		s.started.open()
@@ -83,32 +106,20 @@ func (s *slot) arrange(l rollout.Lineup) {
 			s.want(v)
 		}
 	}
-	s.prune(slices.Concat(l.Shadows, l.Standby, []store.Version{l.Live}))
-}
-
-// startOver has every version loaded again, under new grants or limits. The one
-// that is serving does so until it is replaced.
-func (s *slot) startOver(t *config.Tool) {
-	s.log.Info("reloading under the new " + config.FileName)
-	s.mirrorTo(nil)
-	s.runsAs, s.replaced = t, nil
-	s.prune(nil)
-	if clear(s.versions); s.serving != nil {
-		s.versions[outdated] = s.serving
+	keep := []string{l.Live.ID, s.replaced}
+	for _, v := range slices.Concat(l.Shadows, l.Standby) {
+		keep = append(keep, v.ID)
 	}
+	s.prune(keep)
 }
 
-// outdated stands in for the ID of a version that must not be used again.
-const outdated = ""
-
-// want returns a version, and starts to load it if it is new.
+// want returns the best load of a version, and starts one if there is none.
 func (s *slot) want(stored store.Version) *version {
-	v := s.versions[stored.ID]
+	v := s.settled(stored.ID)
 	if v == nil {
 		// Whoever promoted it has just run it in a worker, so for one it is already
-		// compiled. Only at the start is there no hurry.
-		v = s.startVersion(stored, stored.State != gate.Live || s.serving != nil)
-		s.versions[stored.ID] = v
+		// compiled. That is not so of a draft, and at the start there is no hurry.
+		v = s.start(stored, stored.State != gate.Live || s.serving != nil && !s.server.dev)
 	}
 	if v.state != stored.State {
 		v.state = stored.State
@@ -117,29 +128,38 @@ func (s *slot) want(stored store.Version) *version {
 	return v
 }
 
-// swap sends new calls to v, and tells the clients.
-func (s *slot) swap(v *version) {
-	s.mu.Lock()
-	s.replaced, s.serving = s.serving, v
-	s.mu.Unlock()
-	s.server.mcp.AddTool(v.tool.Listing, s.call)
-	s.log.Info("serving", "version", v.id)
+// settled returns a version's load as no candidate, if that is ready.
+func (s *slot) settled(id string) *version {
+	if v := s.versions[load{id, s.runsAs, false}]; v != nil && v.loaded.isOpen() {
+		return v
+	}
+	return nil
 }
 
-// settle moves the version that is serving out of its worker, once it has been
-// compiled here too. Clients notice nothing.
-func (s *slot) settle(live store.Version) {
-	v := s.serving
-	if v.settled == nil {
-		v.settled = s.startVersion(live, false)
+// start begins a load, unless it has begun.
+func (s *slot) start(stored store.Version, asCandidate bool) *version {
+	key := load{stored.ID, s.runsAs, asCandidate}
+	if s.versions[key] == nil {
+		s.versions[key] = s.startVersion(stored, asCandidate)
 	}
-	if v.settled.loaded.isOpen() {
-		s.mu.Lock()
-		s.serving, s.versions[v.id] = v.settled, v.settled
-		s.mu.Unlock()
-		v.release()
-		s.log.Info("left its worker", "version", v.id)
+	return s.versions[key]
+}
+
+// swap sends new calls to v, and tells the clients if it is another version.
+func (s *slot) swap(v *version) {
+	old := s.serving
+	s.mu.Lock()
+	s.serving = v
+	s.mu.Unlock()
+	if old != nil && old.id == v.id {
+		s.log.Info("reloaded", "version", v.id)
+		return
 	}
+	if old != nil {
+		s.replaced = old.id
+	}
+	s.server.mcp.AddTool(v.tool.Listing, s.call)
+	s.log.Info("serving", "version", v.id)
 }
 
 // mirrorTo keeps a queue open for each of these candidates, and for no other.
@@ -161,15 +181,15 @@ func (s *slot) mirrorTo(candidates []store.Version) {
 	}
 }
 
-// prune releases every version but these, the one serving and the one it replaced.
-func (s *slot) prune(keep []store.Version) {
-	maps.DeleteFunc(s.versions, func(id string, v *version) bool {
-		if v == s.serving || v == s.replaced && id != outdated || slices.ContainsFunc(keep, func(k store.Version) bool { return k.ID == id }) {
+// prune releases every load but the one serving, and those of these versions that
+// nothing has superseded.
+func (s *slot) prune(keep []string) {
+	maps.DeleteFunc(s.versions, func(l load, v *version) bool {
+		superseded := l.runsAs != s.runsAs || l.candidate && s.settled(l.id) != nil
+		if v == s.serving || !superseded && slices.Contains(keep, l.id) {
 			return false
 		}
-		if v.release(); v.settled != nil {
-			v.settled.release()
-		}
+		v.release()
 		return true
 	})
 }
@@ -185,10 +205,10 @@ func (s *slot) hold() *version {
 	return s.serving
 }
 
-// close releases every version. It must come after follow has returned.
+// close releases every version. It must come after unfollow.
 func (s *slot) close() {
 	s.mu.Lock()
-	s.serving, s.replaced = nil, nil
+	s.serving = nil
 	s.mu.Unlock()
 	s.prune(nil)
 }

@@ -68,7 +68,7 @@ func TestAFailingCandidateIsRejectedUnseen(t *testing.T) {
 func TestACallInFlightFinishesOnItsVersion(t *testing.T) {
 	eachRoute(t, func(t *testing.T, r route) {
 		f := newFixture(t, oneTool).start(On("wait", Sleep(5*time.Second)), Answer("first"))
-		first := f.server.slots[0].hold()
+		first := f.server.slots["t"].hold()
 		first.calls.Done()
 		c := f.connect(r)
 		answer := c.begin(t.Context(), "wait")

@@ -1,0 +1,76 @@
+package serve
+
+import (
+	"context"
+	"log/slog"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/airlock/airlock/host/internal/config"
+)
+
+// configFile follows airlock.yaml, and the files that are read with it.
+type configFile struct {
+	log   *slog.Logger
+	watch watch
+
+	fault    string // of the file as it is now
+	faultyAt time.Time
+}
+
+// reload returns the config that succeeds old, or nil if there is none yet.
+func (f *configFile) reload(old *config.Project) *config.Project {
+	sources := old.Sources()
+	saved := f.watch.saved(slices.DeleteFunc(old.Inputs(), func(path string) bool { return slices.Contains(sources, path) })...)
+	// What mends a fault may be a file that no good config has named yet.
+	if !saved && (f.fault == "" || time.Since(f.faultyAt) < firstPause) {
+		return nil
+	}
+	cfg, err := config.Load(old.Dir)
+	if err != nil {
+		if saved || err.Error() != f.fault {
+			f.log.Error("keeping the old "+config.FileName, "error", err)
+		}
+		f.fault, f.faultyAt = err.Error(), time.Now()
+		return nil
+	}
+	f.fault = ""
+	return cfg
+}
+
+// apply gives each tool of cfg a slot, and closes the others.
+func (s *Server) apply(ctx context.Context, cfg *config.Project) {
+	fixed := func(c *config.Project) []any { return []any{c.Sandbox, c.Models, c.Budget} }
+	if !reflect.DeepEqual(fixed(cfg), fixed(s.rollout.Project.Config)) {
+		s.log.Warn("restart the server to change sandbox, models or budget")
+	}
+	s.config.Store(cfg)
+	for name, slot := range s.slots {
+		if cfg.Tools[name] == nil {
+			s.remove(name, slot)
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for name, t := range cfg.Tools {
+		if slot := s.slots[name]; slot != nil {
+			slot.tool.Store(t)
+			slot.changed.ring()
+		} else {
+			s.slots[name] = s.startSlot(ctx, t)
+		}
+	}
+}
+
+// remove lets the calls in flight finish.
+func (s *Server) remove(name string, slot *slot) {
+	slot.unfollow()
+	s.mcp.RemoveTools(name)
+	slot.mirrorTo(nil)
+	slot.close()
+	slot.log.Info("no longer serving")
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.slots, name)
+}

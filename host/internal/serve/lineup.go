@@ -1,0 +1,40 @@
+package serve
+
+import (
+	"context"
+	"errors"
+
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/project"
+	"github.com/airlock/airlock/host/internal/rollout"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+// lineup returns the versions that the store has for a tool.
+//
+// The tool may be newer than the server. So its first version is made in a project
+// that is opened for that, and knows today's trusted keys, corpora and secrets.
+func (s *Server) lineup(ctx context.Context, t *config.Tool) (rollout.Lineup, error) {
+	if _, err := s.live(ctx, t); !errors.Is(err, store.ErrNotFound) {
+		return s.rollout.Lineup(ctx, t)
+	}
+	p, err := project.Open(ctx, s.rollout.Project.Config.Dir, s.warn)
+	if err != nil {
+		return rollout.Lineup{}, err
+	}
+	defer p.Close() // what it stored is committed
+	return s.in(p).Lineup(ctx, t)
+}
+
+func (s *Server) live(ctx context.Context, t *config.Tool) (store.Version, error) {
+	return store.Get(ctx, s.rollout.Project.Store, func(tx *store.Tx) (store.Version, error) { return tx.Live(t.Name) })
+}
+
+// in is the server's rollout, on another project.
+func (s *Server) in(p *project.Project) rollout.Rollout {
+	r := s.rollout
+	p.NoWorkers, r.Project = r.Project.NoWorkers, p
+	return r
+}
+
+func (s *Server) warn(message string) { s.log.Warn(message) }
