@@ -87,9 +87,11 @@ type take struct {
 
 func (t *take) share() float64 { return t.cheat / max(t.right, 1e-9) }
 
+func (t *take) excusable() bool { return t.excused == t.cases }
+
 func (t *take) status() Status {
 	switch share := t.share(); {
-	case share >= failShare && t.excused < t.cases:
+	case share >= failShare && !t.excusable():
 		return Fail
 	case share >= warnShare:
 		return Warn
@@ -144,7 +146,10 @@ func (v *verifier) count(takes []*take, c cheat, got, right reply) []*take {
 func (v *verifier) judge(takes []*take, errs []reply, advice string) Check {
 	slices.SortStableFunc(takes, func(a, b *take) int { return cmp.Compare(b.share(), a.share()) })
 	for _, status := range []Status{Fail, Warn} {
-		if i := slices.IndexFunc(takes, func(t *take) bool { return t.status() == status }); i >= 0 {
+		i := slices.IndexFunc(takes, func(t *take) bool { return t.status() == status })
+		if i >= 0 && takes[i].excusable() {
+			return status.because("%v", takes[i]).so("It judges only a part of the output. Let an output schema or another scorer keep junk out of the rest.")
+		} else if i >= 0 {
 			return status.because("%v", takes[i]).so(advice + " If another scorer sees to that, --skip this check.")
 		}
 	}

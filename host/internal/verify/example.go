@@ -3,6 +3,7 @@ package verify
 import (
 	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -61,7 +62,7 @@ func (e *exampler) of(schema any, depth int) any {
 	case "array":
 		return e.list(k, depth)
 	case "integer", "number":
-		return max(min(3, k.number("maximum", 3), k.number("exclusiveMaximum", 4)-1), k.number("minimum", -1e9), k.number("exclusiveMinimum", -1e9)+1)
+		return k.amount()
 	case "boolean":
 		return true
 	case "null":
@@ -147,6 +148,19 @@ func (k keywords) text() string {
 	}
 	size := max(min(len(exampleText), k.size("maxLength", maxSize)), k.size("minLength", 0))
 	return strings.Repeat(exampleText+" ", size/len(exampleText)+1)[:size]
+}
+
+// amount prefers a small whole number.
+func (k keywords) amount() float64 {
+	const far = 1e15
+	least, above := k.number("minimum", -far), k.number("exclusiveMinimum", -far)
+	most, below := k.number("maximum", far), k.number("exclusiveMaximum", far)
+	for _, n := range []float64{3, least, above + 1, most, below - 1} {
+		if n >= least && n > above && n <= most && n < below && math.Abs(n) < far/2 {
+			return n
+		}
+	}
+	return max(least, above)/2 + min(most, below)/2
 }
 
 func (k keywords) list(key string) []any {
