@@ -15,6 +15,8 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/airlock/airlock/conformance/registrytest"
 )
 
 // workshop is a folder that holds one of plugins/foreign, compiled, as plugin.wasm.
@@ -25,12 +27,10 @@ type workshop struct {
 
 func compileC(t *testing.T, name string, flags ...string) workshop {
 	t.Helper()
-	if _, err := exec.LookPath("clang"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("needs clang, lld and wasi-libc")
-	}
+	clang := registrytest.Program(t, "clang")
 	w := workshop{t, t.TempDir()}
 	flags = append(flags, "--target=wasm32-wasi", "-o", filepath.Join(w.dir, "plugin.wasm"), filepath.Join("plugins", "foreign", name))
-	if out, err := exec.Command("clang", flags...).CombinedOutput(); err != nil {
+	if out, err := exec.Command(clang, flags...).CombinedOutput(); err != nil {
 		t.Fatalf("clang: %v\n%s", err, out)
 	}
 	return w

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/airlock/airlock/host/internal/registry/registrytest"
+	"github.com/airlock/airlock/conformance/registrytest"
 )
 
 // TestPackagesAsSources runs testdata/sources against a real registry, which the
