@@ -96,7 +96,11 @@ func (a *app) printCosts(v report.View) {
 }
 
 func (a *app) printScore(v report.View) {
-	a.stdout.Line("%s scores %s on %s, with %s.", v.Subject, term.Bold.Of(fmt.Sprintf("%.3f", v.Score)), count(v.Cases, "case"), count(v.Errors, "error"))
+	faults := count(v.Errors-v.NotRun, "error")
+	if v.NotRun > 0 {
+		faults += " and " + grouped(int64(v.NotRun)) + " not run"
+	}
+	a.stdout.Line("%s scores %s on %s, with %s.", v.Subject, term.Bold.Of(fmt.Sprintf("%.3f", v.Score)), count(v.Cases, "case"), faults)
 	switch {
 	case v.Inconclusive:
 		a.stdout.Line("That is %s, because %s.", term.Red.Of("inconclusive"), excerpt(v.Doubt()))

@@ -53,6 +53,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"dollars": term.Dollars,
 	"minus":   func(x, y int) int { return x - y },
 
+	"mistakes":   func(f eval.Field) float64 { return -ByMistakes(f) },
 	"why":        Why,
 	"outcome":    OutcomeOf,
 	"objections": func(f critic.Finding) []string { return few(Objections(f)) },

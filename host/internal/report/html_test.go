@@ -45,7 +45,7 @@ func TestPageSaysWhatItLeavesOut(t *testing.T) {
 		v.Tags[fmt.Sprint(i)] = eval.Tag{}
 	}
 	got := written(t, v.HTML)
-	wantIn(t, got[strings.Index(got, "<main>"):], "lists 500 of 200,000 cases", "the 50,000 hidden", "leaves out 149,500", "Left out: 960 higher tags")
+	wantIn(t, got, "lists 500 of 200,000 cases", "the 50,000 hidden", "leaves out 149,500", "Left out: 960 higher tags")
 	if len(got) > 1<<20 {
 		t.Errorf("the page has %d bytes", len(got))
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html/template"
 	"math"
+	"strconv"
 	"strings"
 
 	"github.com/airlock/airlock/host/internal/term"
@@ -24,6 +25,7 @@ var markup string
 
 var templates = template.Must(template.New("chart").Funcs(template.FuncMap{
 	"percent": percent,
+	"brief":   brief,
 	"grouped": func(n int) string { return term.Grouped(int64(n)) },
 }).Parse(markup))
 
@@ -33,6 +35,17 @@ func percent(share float64) string {
 		share = 0
 	}
 	return fmt.Sprintf("%.4g%%", math.Round(1e4*min(max(share, 0), 1))/100)
+}
+
+// brief writes a count narrowly enough to stand on a bar.
+func brief(n int) string {
+	switch {
+	case n < 1000:
+		return strconv.Itoa(n)
+	case n < 9950:
+		return fmt.Sprintf("%.1fk", float64(n)/1000)
+	}
+	return fmt.Sprintf("%.0fk", float64(n)/1000)
 }
 
 func draw(name string, data any) (template.HTML, error) {

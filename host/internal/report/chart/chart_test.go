@@ -21,6 +21,14 @@ func TestLogarithmic(t *testing.T) {
 	}
 }
 
+func TestBrief(t *testing.T) {
+	for n, want := range map[int]string{999: "999", 1260: "1.3k", 9999: "10k", 159_726: "160k"} {
+		if got := brief(n); got != want {
+			t.Errorf("%d: got %s, want %s", n, got, want)
+		}
+	}
+}
+
 func TestCharts(t *testing.T) {
 	scores := &Histogram{Title: `"<b>`, Edges: Linear(0, 1, 10), Label: func(n float64) string { return fmt.Sprint(n) }}
 	for _, score := range []float64{0, 0.3, 0.39, 1, 1, 1} {
