@@ -38,7 +38,7 @@ func TestSteps(t *testing.T) {
 		row{trace: steps("plan", "check", "draft"), expected: want, config: `{"allow_extra":true}`, want: 1},
 		row{trace: steps("plan"), expected: `["plan","plan"]`, config: `{"any_order":true}`, want: 0.5},
 		row{expected: want},
-		row{expected: `[{"nmae":"plan"}]`, err: "write a name"},
+		row{expected: `[{"title":"plan"}]`, err: "write a name"},
 	)
 }
 

@@ -60,15 +60,18 @@ func (c ValidatorConfig) ask(known template) (s sdk.Score, err error) {
 	return c.verdict(reply)
 }
 
+// The methods of net/http would link all of it into the module.
+const methodGet, methodPost = "GET", "POST"
+
 func (c ValidatorConfig) askServer(known template, args any) (s sdk.Score, err error) {
-	request := sdk.Request{Method: "POST", Headers: map[string]string{"Accept": "application/json"}}
+	request := sdk.Request{Method: methodPost, Headers: map[string]string{"Accept": "application/json"}}
 	if request.URL, err = known.fillURL(c.URL); err != nil {
 		return s, err
 	}
 	if c.Args == nil && strings.Contains(c.URL, "{{") {
-		request.Method = "GET"
+		request.Method = methodGet
 	}
-	if request.Method = strings.ToUpper(cmp.Or(c.Method, request.Method)); request.Method != "GET" {
+	if request.Method = strings.ToUpper(cmp.Or(c.Method, request.Method)); request.Method != methodGet {
 		request.Headers["Content-Type"], request.Body = "application/json", value.Encode(args)
 	} else if c.Args != nil || request.URL == c.URL {
 		return s, errors.New("a GET has no body: put placeholders such as {{output}} in config.url, and leave out config.args")

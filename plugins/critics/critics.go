@@ -13,9 +13,9 @@ import (
 // maxFindings is the most paths that a critique lists as missing, and as wrong.
 const maxFindings = 100
 
-// objectToAll is the critique of an output that is not worth examining.
-func objectToAll(reason string, confidence float64) sdk.Critique {
-	return sdk.Critique{Wrong: []sdk.Wrong{{Reason: reason}}, Confidence: confidence}
+// objectToAll is the critique of an output that was not examined, so it has no confidence.
+func objectToAll(reason string) sdk.Critique {
+	return sdk.Critique{Wrong: []sdk.Wrong{{Reason: reason}}}
 }
 
 // violations has none to report for a tool without a schema.

@@ -31,10 +31,10 @@ var modelKeys = []verdict.Key{
 // Model reports what a model objects to. The confidence is the model's own word.
 func Model(c sdk.Case[json.RawMessage, ModelConfig]) (sdk.Critique, error) {
 	if value.Empty(c.Output) {
-		return objectToAll("the output is empty", 0), nil
+		return objectToAll("the output is empty"), nil
 	}
 	if len(c.Output) > verdict.MaxOutput {
-		return objectToAll(verdict.TooLong, 0), nil
+		return objectToAll(verdict.TooLong), nil
 	}
 	q := verdict.Question{Task: modelTask, Keys: modelKeys, Parts: []verdict.Part{
 		{Name: "input", JSON: c.Input},

@@ -31,7 +31,7 @@ func Rules(c sdk.Case[json.RawMessage, RulesConfig]) (sdk.Critique, error) {
 		return sdk.Critique{}, err
 	}
 	if len(c.Output) > maxOutput {
-		return objectToAll("the output is over the limit of 256 KiB", 0), nil
+		return objectToAll("the output is over the limit of 256 KiB"), nil
 	}
 	output := value.Decode(c.Output)
 	broken, err := violations(c.Schema, output)
@@ -44,7 +44,7 @@ func Rules(c sdk.Case[json.RawMessage, RulesConfig]) (sdk.Critique, error) {
 	}
 	r.noteViolations(broken)
 	if len(broken) == 0 && value.Empty(c.Output) {
-		return objectToAll("the output is empty", 0), nil
+		return objectToAll("the output is empty"), nil
 	}
 	r.Corrected, _ = r.mend(nil, output)
 	if r.Corrected != nil && value.Empty(value.Encode(r.Corrected)) {

@@ -54,7 +54,7 @@ var scorers = exported([]Info{
 	{Name: "factuality", Version: 1, Keys: keys("value model max_tokens temperature"), instead: value, NeedsModel: true, full: true},
 	{Name: "fields", Version: 1, Keys: keys("fields ignore_case tolerance relative_tolerance within_days date_order threshold"), NeedsExpected: true},
 	{Name: "is_json", Version: 1, Keys: keys("schema")},
-	{Name: "json_schema", Version: 1, Keys: keys("schema"), full: true},
+	{Name: "json_schema", Version: 1, Keys: keys("schema"), Required: keys("schema"), full: true},
 	{Name: "judge", Version: 1, Keys: keys("rubric model max_tokens temperature threshold"), instead: keys("rubric"), NeedsModel: true, full: true},
 	{Name: "levenshtein", Version: 1, Keys: keys("value ignore_case threshold"), instead: value},
 	{Name: "list", Version: 1, Keys: keys("values ignore_case threshold"), instead: values},
