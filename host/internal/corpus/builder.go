@@ -141,12 +141,7 @@ func (b *builder) place(r *record) error {
 }
 
 func (b *builder) keep(r *record, meaning digest) {
-	// Growing by steps would leave copies of the cases behind, several times their
-	// size. How much of the file they took says how many there will be.
-	if n := int64(len(b.Cases)); n >= 1024 && int(n) == cap(b.Cases) && b.file.size > b.file.done {
-		more := int(min(n*b.file.size/b.file.done*9/8-n, 32*n))
-		b.Cases, b.meanings = reserve(b.Cases, more), reserve(b.meanings, more)
-	}
+	b.makeRoom()
 	b.Cases, b.meanings = append(b.Cases, r.Case), append(b.meanings, meaning)
 	b.lineOf[r.ID] = r.Line
 	b.Recorded = b.Recorded || r.Recorded != nil
@@ -155,9 +150,22 @@ func (b *builder) keep(r *record, meaning digest) {
 	}
 }
 
-// reserve is slices.Grow that leaves the new room untouched, so that what is
-// never used takes no memory.
-func reserve[T any](s []T, more int) []T { return append(make([]T, 0, len(s)+more), s...) }
+// makeRoom grows a large corpus in few steps, since small ones would leave copies
+// behind of several times its size. How much of the file the cases so far took
+// says how many there will be.
+func (b *builder) makeRoom() {
+	n := int64(len(b.Cases))
+	if n < 1024 || n < int64(cap(b.Cases)) {
+		return
+	}
+	room := 2 * n
+	if guess := n * b.file.size / b.file.done * 9 / 8; guess > n*5/4 {
+		room = min(guess, 32*n)
+	}
+	// Unlike slices.Grow, make leaves the room untouched, so what is never used takes no memory.
+	b.Cases = append(make([]Case, 0, room), b.Cases...)
+	b.meanings = append(make([]digest, 0, room), b.meanings...)
+}
 
 // checkTwins refuses the newest case if an earlier one with its group or its
 // input is in the other split.

@@ -70,6 +70,8 @@ func TestYAML(t *testing.T) {
 		{"- input: 9 Elm St #4\n", `1: "#4" would be dropped as a comment`},
 		{"- input: {text: Paris, France}\n", `1: "France" is a key with no value`},
 		{"- input: .inf\n- input: !!binary AA==\n", "1: JSON has no .inf: write null, a number or quoted text\nc.yaml:2: JSON has no \"!!binary\""},
+		{"  - input: 1\n  - input: 2\ninput: 3\n", "3: invalid YAML"},
+		{"- input: [fal\u017fe, !!int '1 ']", "1 [\"fal\u017fe\",1]"},
 		{"- just text\n", "1: a case is an object"},
 		{"- input: 1\n- input: \xe9\n", "2: the line is not valid UTF-8"},
 	})
@@ -115,6 +117,14 @@ func TestTables(t *testing.T) {
 		{"input.id,First Name,a.b\n1,x,TRUE\n2,3,FALSE", `2 {"id":1,"first_name":"x","a.b":true} | 3 {"id":2,"first_name":3,"a.b":false} | note 1 the column "First Name" `},
 		{"id,first_name\n1,x\n", `1: the tool requires an argument that has no column: add one named "input.id"`},
 		{"input.id,notes\n1,x\n", `1: column "notes" is not in the input schema`},
+	})
+}
+
+func TestBlankCellsThatAreRequired(t *testing.T) {
+	schema := `{"required": ["a", "b", "c", "d"], "properties": {"a": {"type": ["object", "null"]}, "b": {"type": "array"}, "c": {"type": "integer"},
+		"d": {"required": ["x"], "properties": {"x": {"type": "string"}}}}}`
+	checkReads(t, "c.csv", &Options{InputSchema: []byte(schema)}, [][2]string{
+		{"a.x,b,c,d.x,expected\n,,,,1", `2 {"a":null,"b":[],"d":{"x":""}} 1`},
 	})
 }
 

@@ -139,14 +139,15 @@ func (s *slot) append(out []byte, cells []string) ([]byte, error) {
 			return nil, fmt.Errorf("column %.60q: %w", s.column.name, err)
 		}
 		return out, nil
-	case len(s.children) > 0:
+	case len(s.children) > 0 && (s.filled(cells) || !s.required || !s.shape.Nullable()):
 		return s.appendChildren(out, cells)
-	case s.index < 0 && !s.required && s.name == "input":
+	case s.index >= 0 || s.required:
+		return s.shape.AppendBlank(out, cell), nil
+	case s.name == "input":
 		return append(out, "{}"...), nil
-	case s.index < 0 && !s.required:
+	default: // an output
 		return append(out, `""`...), nil
 	}
-	return s.shape.AppendBlank(out, s.cell(cells)), nil
 }
 
 // appendChildren leaves out what is blank, unless the schema requires it or it

@@ -30,6 +30,7 @@ type yamlFile struct {
 	*builder
 	next     func() (yamlPart, error, bool)
 	pending  []yamlPart // those handed over and not yet decoded
+	decoded  yamlPart   // the last that was
 	unread   []byte
 	streamed int   // lines handed over
 	err      error // of reading, which the parser would garble
@@ -59,7 +60,7 @@ func (b *builder) readYAML(r io.Reader) error {
 		if err := f.document(f.pending[0], doc.Content[0], doc.Line); err != nil {
 			return err
 		}
-		f.pending = f.pending[1:]
+		f.decoded, f.pending = f.pending[0], f.pending[1:]
 	}
 }
 
@@ -81,13 +82,13 @@ func (f *yamlFile) Read(p []byte) (int, error) {
 
 // lineOf turns a line of what the parser read into one of the file.
 func (f *yamlFile) lineOf(streamed int) int {
-	line := 1
+	at := f.decoded
 	for i, part := range f.pending {
-		if i == 0 || part.marker < streamed {
-			line = part.line + max(0, min(streamed-part.marker, part.lines)-1)
+		if part.marker < streamed || i == 0 && (streamed == 0 || at.line == 0) {
+			at = part
 		}
 	}
-	return line
+	return max(1, at.line+max(0, min(streamed-at.marker, at.lines)-1))
 }
 
 func (f *yamlFile) document(part yamlPart, root *yaml.Node, marker int) error {

@@ -138,7 +138,10 @@ func tags(metadata map[string]json.RawMessage) (tags []string) {
 
 func (im *importer) assert(a assertion, vars []variable) (out corpus.Assert, ok bool) {
 	leave := func(why any) { im.lose(a.at, "the %.60q assertion is left out: %v", a.kind, why) }
-	if _, known := converters[strings.TrimPrefix(a.kind, "not-")]; known && im.charge(a.at, len(a.value)) {
+	if !im.charge(a.at, len(a.value)) {
+		return out, false
+	}
+	if _, known := converters[strings.TrimPrefix(a.kind, "not-")]; known {
 		values := im.contents(a.at, a.value, true)
 		if len(values) != 1 {
 			leave("its value must be one file that can be read")

@@ -108,7 +108,7 @@ func spelling(word string) kinds {
 		return 0
 	case word == "null":
 		return null
-	case strings.EqualFold(word, "true"), strings.EqualFold(word, "false"):
+	case len(word) <= len("false") && (strings.EqualFold(word, "true") || strings.EqualFold(word, "false")): // "ſ" folds to "s"
 		return boolean
 	case !strings.Contains("[{-0123456789", word[:1]) || jsonx.Check([]byte(word)) != nil:
 		return 0

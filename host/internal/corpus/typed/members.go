@@ -85,6 +85,9 @@ func (s *Shape) Closed() bool { return s != nil && s.closed }
 // IsList reports whether the value is a list, if it is not null.
 func (s *Shape) IsList() bool { return s.allowed()&^null == list }
 
+// Nullable reports whether the schema names null as a type.
+func (s *Shape) Nullable() bool { return s.allowed()&null != 0 }
+
 // HasBlank reports whether an empty cell can stand for a value of this shape.
 func (s *Shape) HasBlank() bool { return s.allowed()&(null|text|list|object) != 0 }
 

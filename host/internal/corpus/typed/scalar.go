@@ -29,6 +29,8 @@ func scalar(out []byte, n *yaml.Node, k kinds) ([]byte, error) {
 	case n.Style&yaml.TaggedStyle != 0:
 		if k = kindTagged[n.Tag]; k == 0 {
 			return nil, fmt.Errorf("JSON has no %.60q: remove the tag, or put a value that starts with ! in quotes", n.Tag)
+		} else if k != text {
+			word = strings.TrimSpace(word)
 		}
 	case n.Style != 0:
 		return Quote(out, word), nil
