@@ -63,7 +63,7 @@ func negated(score Score, output, label json.RawMessage) Score {
 		turned.Pass = new(!*score.Pass)
 	}
 	if !turned.Passed() {
-		turned.Reason = strings.TrimSuffix(fmt.Sprintf("it is negated, and gave %.3g: %s", score.Score, score.Reason), ": ")
+		turned.Reason = strings.TrimSuffix(fmt.Sprintf("the output must not match, and matches by %.3g: %s", score.Score, score.Reason), ": ")
 	}
 	return turned
 }
