@@ -128,7 +128,8 @@ func (q *Queue) repeat(ctx context.Context, c call) error {
 	if err != nil {
 		return err
 	}
-	outcome, err := candidate.Call(ctx, c.args, &host.CallOptions{DryRun: true})
+	alone := q.mirror.rollout.Project.Alone
+	outcome, err := candidate.Call(alone(ctx), c.args, &host.CallOptions{DryRun: true})
 	if err != nil {
 		return err
 	}
@@ -136,7 +137,7 @@ func (q *Queue) repeat(ctx context.Context, c call) error {
 	if c.didIO && !answer.agrees(c.answer) {
 		// The served call has changed what the candidate found, and its own writes
 		// got real answers. So hold the candidate to a dry run of the live version.
-		if outcome, err = q.rehearse(ctx, c.live, c.args); err != nil {
+		if outcome, err = q.rehearse(alone(ctx), c.live, c.args); err != nil {
 			return err
 		}
 		c.answer = answerOf(outcome)
