@@ -6,7 +6,7 @@ TSC := $(TYPESCRIPT)/node_modules/.bin/tsc
 
 # The packages that are compiled to WebAssembly.
 GUESTS := ./sdk/... ./scorers/... ./plugins/... ./conformance/plugins/... \
-	$(addsuffix /...,$(filter-out ./examples/weather/%,$(wildcard ./examples/*/tools ./examples/*/rewrites)))
+	$(addsuffix /...,$(filter-out ./examples/weather/% ./examples/answers/%,$(wildcard ./examples/*/tools ./examples/*/rewrites)))
 
 FUZZTIME ?= 30s
 
@@ -25,7 +25,7 @@ test:
 	go test -timeout 18m ./...
 
 bench: ## See docs/performance.md
-	go test ./conformance -run '^$$' -bench . -skip Overrun -benchtime 15x -count 3 -timeout 30m
+	go test ./conformance -run '^$$' -bench . -skip 'Overrun|Promptfoo|EvalByCases' -benchtime 15x -count 3 -timeout 30m
 	go test ./conformance -run '^$$' -bench Overrun -benchtime 1x
 
 fuzz: ## Every fuzz target, for FUZZTIME each
@@ -47,6 +47,7 @@ lint: $(GOLANGCI_LINT)
 types: $(TSC) ## The TypeScript: the prelude, the SDK's types, test plugins and examples; needs npm
 	$(TSC) -p plugins/prelude
 	$(TSC) -p examples/weather
+	$(TSC) -p examples/answers
 
 plugins: ## The built-in scorers' module, after a change to sdk/, scorers/ or plugins/
 	go generate ./host/internal/builtin

@@ -12,20 +12,23 @@ const root = "github.com/airlock/airlock/"
 // layers lists the packages from the bottom up. Each may import only those on
 // earlier lines.
 var layers = []string{
-	"sdk wasm memory jsonx textfile term builtin wasmtest script plugins/prelude",
-	"scorers gotos bundle",
+	"sdk/internal/native scorers/value",
+	"sdk wasm memory jsonx textfile term builtin wasmtest script wire plugins/prelude model/modeltest",
+	"sdk/sdktest scorers/words scorers/schema scorers/verdict",
+	"scorers plugins/critics gotos bundle replay schema",
 	"meter",
 	"abi cache",
-	"trace quickjs",
+	"trace tape quickjs",
 	"engine files web confine quickjs/quickjstest",
-	"worker capability",
+	"worker capability verify/stock",
 	"host",
-	"source schema contract corpus",
-	"build config gate tool",
-	"eval store",
+	"source contract corpus/typed model critic",
+	"corpus hypermcp gate scaffold",
+	"build config tool pack promptfoo corpus/audit",
+	"eval store registry registry/registrytest foreign",
 	"project",
-	"rollout doctor",
-	"shadow shadow/projecttest",
+	"rollout doctor verify report/chart report/diff",
+	"shadow shadow/projecttest report",
 	"serve",
 }
 
@@ -34,9 +37,11 @@ func layerOf(path string) int {
 	return slices.IndexFunc(layers, func(layer string) bool { return slices.Contains(strings.Fields(layer), name) })
 }
 
+func inSDK(path string) bool { return strings.HasPrefix(path, root+"sdk") }
+
 func TestImportsPointOneWay(t *testing.T) {
 	const format = `{{if ne .Name "main"}}{{.ImportPath}} {{join .Imports " "}}{{end}}`
-	out, err := exec.Command("go", "list", "-f", format, "../host/...", "../sdk", "../scorers", "../plugins/...").Output()
+	out, err := exec.Command("go", "list", "-f", format, "../host/...", "../sdk/...", "../scorers/...", "../plugins/...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,7 +53,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		}
 		for _, imported := range paths[1:] {
 			first, _, _ := strings.Cut(imported, "/")
-			if strings.HasPrefix(imported, root) && layerOf(imported) >= layer || paths[0] == root+"sdk" && strings.Contains(first, ".") {
+			if strings.HasPrefix(imported, root) && layerOf(imported) >= layer || inSDK(paths[0]) && !inSDK(imported) && strings.Contains(first, ".") {
 				t.Errorf("%s must not import %s", paths[0], imported)
 			}
 		}

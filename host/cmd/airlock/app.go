@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/airlock/airlock/host/internal/project"
+	"github.com/airlock/airlock/host/internal/registry"
 	"github.com/airlock/airlock/host/internal/rollout"
 	"github.com/airlock/airlock/host/internal/term"
 )
@@ -93,7 +94,7 @@ func actor() string {
 
 // inDir resolves a path against -C.
 func (a *app) inDir(path string) string {
-	if a.dir == "" || path == "" || filepath.IsAbs(path) {
+	if a.dir == "" || path == "" || filepath.IsAbs(path) || registry.IsRemote(path) {
 		return path
 	}
 	dir := a.dir

@@ -4,11 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/airlock/airlock/host/internal/build"
 	"github.com/airlock/airlock/host/internal/config"
@@ -28,10 +26,6 @@ func assemblePackage(ctx context.Context, builder build.Builder, path string, f 
 	if err != nil {
 		return nil, err
 	}
-	// An earlier "airlock pack ." left its output here.
-	maps.DeleteFunc(files, func(name string, _ []byte) bool {
-		return strings.HasSuffix(strings.TrimSuffix(name, pack.SignatureExt), pack.Ext)
-	})
 	p := &pack.Package{Manifest: f.manifest}
 	var allow config.Allow
 	if file := filepath.Join(target, "contract.yaml"); exists(file) {

@@ -28,25 +28,22 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "write one JSON value to standard output")
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.SetHelpFunc(a.help)
-	root.AddCommand(
-		a.initCommand(),
-		a.runCommand(),
-		a.buildCommand(),
-		a.evalCommand(),
-		a.proposeCommand(),
-		a.serveCommand(),
-		a.statusCommand(),
-		a.showCommand(),
-		a.approveCommand(),
-		a.rejectCommand(),
-		a.rollbackCommand(),
-		a.checkoutCommand(),
-		a.logCommand(),
-		a.runtimeCommand(),
-		a.doctorCommand(),
-		a.versionCommand(),
-	)
+	group(root, "Evaluate", a.initCommand(), a.evalCommand(), a.scoreCommand(), a.corpusCommand(), a.queueCommand())
+	group(root, "Ship", a.proposeCommand(), a.serveCommand(), a.statusCommand(), a.showCommand(), a.approveCommand(),
+		a.rejectCommand(), a.rollbackCommand(), a.checkoutCommand(), a.logCommand())
+	group(root, "Write plugins", a.newCommand(), a.runCommand(), a.buildCommand(), a.inspectCommand(), a.verifyCommand())
+	group(root, "Share plugins", a.packCommand(), a.keygenCommand(), a.signCommand(), a.pushCommand(), a.pullCommand())
+	root.AddCommand(a.runtimeCommand(), a.doctorCommand(), a.versionCommand())
 	return root
+}
+
+// group adds commands that help lists under one title.
+func group(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
 }
 
 func (a *app) help(cmd *cobra.Command, _ []string) {

@@ -106,6 +106,8 @@ func (a *app) printEvent(e host.Event) {
 		a.stderr.Block(term.Yellow.Of("denied: "), strings.Join(asked, " ")+": "+e.Detail)
 	case e.Captured:
 		a.stderr.Block(term.Dim.Of("captured: "), strings.TrimSpace(e.Op+" "+e.Target+" "+e.Detail))
+	case e.Failed:
+		a.stderr.Block(term.Yellow.Of("failed: "), strings.TrimSpace(e.Op+" "+e.Target+" "+e.Detail))
 	case e.Kind == "step":
 		a.stderr.Block(term.Dim.Of("step: "), e.Target+" "+e.Detail)
 	case e.Kind == "log":

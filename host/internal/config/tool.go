@@ -73,7 +73,8 @@ func newTool(name string) *Tool {
 
 // RunsAs reports whether a version would run in the same way under either entry.
 func (t *Tool) RunsAs(other *Tool) bool {
-	return t.Export == other.Export && t.Limits == other.Limits && t.Placement == other.Placement &&
+	return t.Export == other.Export && t.Declared.Export == other.Declared.Export &&
+		t.Limits == other.Limits && t.Placement == other.Placement &&
 		t.Inner == other.Inner && slices.Equal(t.Args, other.Args) && maps.Equal(t.Config, other.Config) && reflect.DeepEqual(t.Allow, other.Allow)
 }
 

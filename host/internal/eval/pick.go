@@ -53,7 +53,7 @@ func (s *Scorer) label(expected json.RawMessage) json.RawMessage {
 // forbidden word, so an empty output scores 0, unless its label is empty too.
 func negated(score Score, output, label json.RawMessage) Score {
 	switch {
-	case score.Error != nil:
+	case score.Error != nil, score.Metrics["over_limit"] != 0: // the output was not read
 		return score
 	case blank(output) && !blank(label):
 		return Score{Reason: "the output is empty, which passes no negated scorer"}

@@ -44,7 +44,7 @@ func Open(ctx context.Context, dir string, warn func(string)) (*Project, error) 
 	if err != nil {
 		return nil, err
 	}
-	return open(ctx, cfg, filepath.Join(cfg.Dir, StoreDir), warn)
+	return openIn(ctx, cfg, filepath.Join(cfg.Dir, StoreDir), warn)
 }
 
 // OpenScratch opens a project with an empty store, which Close removes. The config
@@ -54,7 +54,7 @@ func OpenScratch(ctx context.Context, cfg *config.Project, warn func(string)) (*
 	if err != nil {
 		return nil, err
 	}
-	p, err := open(ctx, cfg, dir, warn)
+	p, err := openIn(ctx, cfg, dir, warn)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
@@ -62,7 +62,7 @@ func OpenScratch(ctx context.Context, cfg *config.Project, warn func(string)) (*
 	return p, nil
 }
 
-func open(ctx context.Context, cfg *config.Project, storeDir string, warn func(string)) (*Project, error) {
+func openIn(ctx context.Context, cfg *config.Project, storeDir string, warn func(string)) (*Project, error) {
 	h, builder, err := Runtime(cfg.Sandbox, warn)
 	if err != nil {
 		return nil, err

@@ -78,6 +78,9 @@ func (r Rollout) toolStatus(ctx context.Context, s *ToolStatus) error {
 	if _, err := r.live(ctx, t); err != nil {
 		return err
 	}
+	if err := r.adoptCallees(ctx, t); err != nil {
+		return err
+	}
 	if _, err := r.advance(ctx, s.Name); err != nil {
 		s.Warnings = append(s.Warnings, err.Error())
 	}

@@ -134,7 +134,8 @@ func leftOut(name string) bool {
 	case "go.mod", "go.sum", "go.work", "go.work.sum":
 		return true
 	default:
-		return base[0] == '.' || name == "contract.yaml" || name == "vendor"
+		isPackage := path.Ext(strings.TrimSuffix(base, ".minisig")) == ".airpkg" // as "airlock pack ." leaves
+		return base[0] == '.' || name == "contract.yaml" || name == "vendor" || isPackage
 	}
 }
 
