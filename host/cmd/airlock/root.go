@@ -29,8 +29,9 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.SetHelpFunc(a.help)
 	group(root, "Evaluate", a.initCommand(), a.evalCommand(), a.scoreCommand(), a.corpusCommand(), a.queueCommand())
-	group(root, "Ship", a.proposeCommand(), a.serveCommand(), a.statusCommand(), a.showCommand(), a.approveCommand(),
+	group(root, "Ship", a.proposeCommand(), a.statusCommand(), a.showCommand(), a.replayCommand(), a.approveCommand(),
 		a.rejectCommand(), a.rollbackCommand(), a.checkoutCommand(), a.logCommand())
+	group(root, "Operate", a.serveCommand(), a.callsCommand(), a.auditCommand(), a.pinCommand(), a.tokenCommand())
 	group(root, "Write plugins", a.newCommand(), a.runCommand(), a.buildCommand(), a.inspectCommand(), a.verifyCommand())
 	group(root, "Share plugins", a.packCommand(), a.keygenCommand(), a.signCommand(), a.pushCommand(), a.pullCommand())
 	root.AddCommand(a.runtimeCommand(), a.doctorCommand(), a.versionCommand())

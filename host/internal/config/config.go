@@ -31,6 +31,8 @@ type Project struct {
 	// TrustedKeys, if there are any, are the only signers whose plugins may run.
 	TrustedKeys []minisign.PublicKey
 	Sandbox     Sandbox
+	Upstreams   map[string]*Upstream
+	Server      Server
 
 	read []string // this file, and the schemas
 }
@@ -63,11 +65,14 @@ func (l *loader) project(text []byte) (*Project, error) {
 			"budget":       set(&p.Budget, readBudget),
 			"trusted_keys": set(&p.TrustedKeys, readTrustedKeys),
 			"sandbox":      set(&p.Sandbox, readSandbox),
+			"mcpServers":   set(&p.Upstreams, readUpstreams),
+			"server":       set(&p.Server, readServer),
 		})
 		if allKnown {
 			l.checkReferences(p)
+			p.checkUpstreams(root)
 		}
-		if allKnown && len(p.Tools)+len(p.Rubrics) == 0 {
+		if allKnown && len(p.Tools)+len(p.Rubrics)+len(p.Upstreams) == 0 {
 			root.at("tools").fail(`there are no tools: add one, like "tools: {hello: {source: hello.go}}"`)
 		}
 	}
@@ -91,7 +96,7 @@ func (p *Project) Sources() (sources []string) {
 		if t.Source != "" {
 			sources = append(sources, t.Source)
 		}
-		for _, s := range slices.Concat(t.Scorers, t.Critics) {
+		for _, s := range t.Judges() {
 			if !s.Builtin {
 				sources = append(sources, s.Use)
 			}
@@ -111,7 +116,8 @@ func (p *Project) entries() (all []*Tool) {
 }
 
 // Private lists the corpora, and the files of secrets and keys.
-func (p *Project) Private() (paths []string) {
+func (p *Project) Private() []string {
+	paths := append(p.Server.HTTP.private(), p.upstreamFiles()...)
 	for _, name := range slices.Sorted(maps.Keys(p.Models)) {
 		if file := p.Models[name].KeyFile; file != "" {
 			paths = append(paths, file)
@@ -122,7 +128,7 @@ func (p *Project) Private() (paths []string) {
 			paths = append(paths, t.Corpus)
 		}
 		paths = append(paths, t.Allow.SecretFiles()...)
-		for _, s := range slices.Concat(t.Scorers, t.Critics) {
+		for _, s := range t.Judges() {
 			paths = append(paths, s.Allow.SecretFiles()...)
 		}
 	}

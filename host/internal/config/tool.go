@@ -19,7 +19,7 @@ type Tool struct {
 	// Corpus is empty if the tool has none. If it has one, it has Scorers.
 	Corpus string
 	Export string
-	// Inner names one of the tools of a hyper-mcp plugin.
+	// Inner names one of the tools of a hyper-mcp plugin, or of the upstream.
 	Inner string
 	// Args are those of a WASI command.
 	Args []string
@@ -40,6 +40,31 @@ type Tool struct {
 	MinConfidence float64
 	// Unrecorded is empty where the file does not say.
 	Unrecorded Unrecorded
+
+	// Upstream names the server whose tool is the first live version. Source may
+	// then be empty.
+	Upstream string
+	// ReadOnly is the operator's word that a call leaves no mark.
+	ReadOnly bool
+	// Confirm makes each served call wait for a person.
+	Confirm  bool
+	Guards   []Guard
+	Critique Critique
+	Budget   Quota
+	// OutputTokens caps a served result, unless it is zero.
+	OutputTokens int64
+	// Private keeps its calls from being recorded.
+	Private bool
+	Watch   Watch
+}
+
+// Judges lists the tool's scorers, critics and guards.
+func (t *Tool) Judges() []Scorer {
+	judges := slices.Concat(t.Scorers, t.Critics)
+	for _, g := range t.Guards {
+		judges = append(judges, g.Scorer)
+	}
+	return judges
 }
 
 // Declared says which keys the file has. A plugin may bring the others.
@@ -75,7 +100,7 @@ func newTool(name string) *Tool {
 func (t *Tool) RunsAs(other *Tool) bool {
 	return t.Export == other.Export && t.Declared.Export == other.Declared.Export &&
 		t.Limits == other.Limits && t.Placement == other.Placement &&
-		t.Inner == other.Inner && slices.Equal(t.Args, other.Args) && maps.Equal(t.Config, other.Config) && reflect.DeepEqual(t.Allow, other.Allow)
+		t.Upstream == other.Upstream && t.ReadOnly == other.ReadOnly && t.Inner == other.Inner && slices.Equal(t.Args, other.Args) && maps.Equal(t.Config, other.Config) && reflect.DeepEqual(t.Allow, other.Allow)
 }
 
 // toolName is MCP's rule.
@@ -95,6 +120,8 @@ func readTools(n *node) map[string]*Tool {
 func readTool(key, n *node) *Tool {
 	t := newTool(key.value)
 	own, finish := t.rubricKeys()
+	guardKeys, finishGuards := t.guardKeys()
+	maps.Copy(own, guardKeys)
 	maps.Copy(own, keys{
 		"description": set(&t.Contract.Description, readText),
 		"source":      set(&t.Source, readSource),
@@ -102,18 +129,24 @@ func readTool(key, n *node) *Tool {
 		"tool":        set(&t.Inner, readName),
 		"args":        set(&t.Args, readArgs),
 		"allow":       set(&t.Allow, readAllow),
-		"limits":      set(&t.Limits, readLimits),
+		"limits":      t.readLimits,
 		"config":      set(&t.Config, readValues),
 		"corpus":      set(&t.Corpus, readPath),
 		"unrecorded":  set(&t.Unrecorded, oneOf(Refuse, Read)),
-		"guards":      notRun,
+		"upstream":    set(&t.Upstream, readName),
+		"read_only":   set(&t.ReadOnly, readBool),
+		"confirm":     set(&t.Confirm, readBool),
+		"budget":      set(&t.Budget, readQuota),
+		"record":      func(n *node) { t.Private = !readBool(n) },
+		"watch":       set(&t.Watch, readWatch),
 		"promote":     set(&t.Promote, readPromote),
 	})
 	allKnown := t.Placement.read(n, own)
 	finish()
+	finishGuards()
 	t.Limits = t.Allow.patient(t.Limits)
 	t.Declared = Declared{n.get("description") != nil, n.get("input_schema") != nil, n.get("output_schema") != nil, n.get("export") != nil}
-	if allKnown && t.Source == "" {
+	if allKnown && t.Source == "" && t.Upstream == "" {
 		key.fail(`tool %.60q has no "source": add the path of its file or folder`, t.Name)
 	}
 	if allKnown && t.Corpus != "" && len(t.Scorers) == 0 {

@@ -61,7 +61,7 @@ func ExtrasOf(files source.Files) (e foreign.Extras) {
 
 // Unmet warns of what t's scorers and critics ask for and are not granted.
 func (p *Project) Unmet(t *config.Tool) (warnings []string) {
-	for _, s := range slices.Concat(t.Scorers, t.Critics) {
+	for _, s := range t.Judges() {
 		if !s.Builtin && IsReference(s.Use) {
 			files, _ := p.PeekSource(s.Use) // whatever uses the scorer tells of an error
 			warnings = append(warnings, ExtrasOf(files).Warnings(s.Name, s.Allow, s.Limits)...)
@@ -90,7 +90,7 @@ func rulesFor(cfg *config.Project, own string) (rules []string) {
 		if t.Source == own {
 			rules = append(rules, t.Allow.HTTP...)
 		}
-		for _, s := range slices.Concat(t.Scorers, t.Critics) {
+		for _, s := range t.Judges() {
 			if s.Use == own {
 				rules = append(rules, s.Allow.HTTP...)
 			}

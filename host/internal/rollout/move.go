@@ -131,6 +131,9 @@ func (m *mover) replaceLive(event gate.Event) (err error) {
 	if err := m.intact(m.v); err != nil {
 		return err
 	}
+	if err := m.keepForRollback(); err != nil {
+		return err
+	}
 	back, err := m.goesBack()
 	if err != nil {
 		return err

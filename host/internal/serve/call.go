@@ -1,104 +1,72 @@
 package serve
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
-	"strings"
+	"maps"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/airlock/airlock/host"
-	"github.com/airlock/airlock/host/internal/store"
+	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/tool"
 )
 
-// call answers tools/call with the version that is serving when it begins.
-func (s *slot) call(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	v := s.hold()
-	if v == nil {
-		return nil, host.ErrClosed
-	}
-	defer v.calls.Done()
+// A call is one tools/call on its way through the stages.
+type call struct {
+	// entry is the tool in airlock.yaml, or nil for one that is only passed on.
+	entry *config.Tool
+	// upstream is the server of a tool that is passed on, and inner its name there.
+	upstream *config.Upstream
+	inner    string
+	// run makes the call, with the options, and sets the version and outcome.
+	run func(context.Context, *call) error
 
-	args := req.Params.Arguments
-	if len(args) == 0 || string(args) == "null" {
-		args = []byte("{}")
+	request *mcp.CallToolRequest
+	tool    string
+	caller  string
+	args    []byte
+	began   time.Time
+
+	id      string
+	options host.CallOptions
+	version string // empty unless a stored version ran
+	outcome tool.Outcome
+	flags   []string       // what guards and critics objected to
+	meta    map[string]any // for the result's _meta
+}
+
+// refused is the status of a call that a stage kept from running.
+const refused tool.Status = "refused"
+
+// refuse answers a call that will not be run.
+func (c *call) refuse(code host.Code, message string) error {
+	c.outcome = tool.Outcome{Status: refused, Error: &host.Error{Code: code, Message: message}}
+	return nil
+}
+
+// note adds to the result's _meta.
+func (c *call) note(key string, value any) {
+	if c.meta == nil {
+		c.meta = map[string]any{}
 	}
-	outcome, err := v.tool.Call(ctx, args, nil)
-	if err := cmp.Or(ctx.Err(), err); err != nil {
-		s.log.Warn("call stopped", "version", v.id, "error", err)
+	c.meta["airlock/"+key] = value
+}
+
+// answer takes a call, which says what is to be run, through the stages.
+func (s *Server) answer(ctx context.Context, req *mcp.CallToolRequest, c *call) (*mcp.CallToolResult, error) {
+	c.request, c.tool, c.caller, c.args, c.began = req, req.Params.Name, callerOf(req), req.Params.Arguments, time.Now()
+	if len(c.args) == 0 || string(c.args) == "null" {
+		c.args = []byte("{}")
+	}
+	if err := (rest{s, c, stages}).run(withProgress(ctx, req)); err != nil {
 		return nil, err
 	}
-	s.report(v, outcome)
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	for _, queue := range s.shadows {
-		queue.Offer(args, v.id, outcome)
+	result := resultOf(c.outcome)
+	if result.Meta == nil {
+		result.Meta = c.meta
+	} else {
+		maps.Copy(result.Meta, c.meta)
 	}
-	return resultOf(outcome), nil
-}
-
-// rehearse is a shadow.Rehearse.
-func (s *slot) rehearse(ctx context.Context, live string, args []byte) (tool.Outcome, error) {
-	v := s.hold()
-	if v == nil {
-		return tool.Outcome{}, host.ErrClosed
-	}
-	defer v.calls.Done()
-	if v.id != live {
-		return tool.Outcome{}, fmt.Errorf("%s, which answered it, is no longer live", live)
-	}
-	return v.tool.Call(ctx, args, &host.CallOptions{DryRun: true})
-}
-
-// report logs what an operator would want to know of a call: never its
-// arguments or result.
-func (s *slot) report(v *version, o tool.Outcome) {
-	for _, e := range o.Trace {
-		switch {
-		case e.Denied:
-			s.log.Warn("denied", "version", v.id, "kind", e.Kind, "target", store.Excerpt(e.Target), "detail", store.Excerpt(e.Detail))
-		case e.Kind == "log":
-			s.log.Info("plugin log", "version", v.id, "as", e.Op, "text", store.Excerpt(e.Detail))
-		}
-	}
-	if o.Status == tool.Failed || o.Status == tool.InvalidResult {
-		s.log.Warn("call failed", "version", v.id, "error", store.Excerpt(explain(o.Error)))
-	}
-}
-
-// resultOf keeps the content of a plugin that made its own.
-func resultOf(o tool.Outcome) *mcp.CallToolResult {
-	result := plainResult(o)
-	if len(o.Content) > 0 {
-		result.Content = o.Content
-	}
-	return result
-}
-
-// plainResult never decodes an object, which would round its numbers and sort its keys.
-func plainResult(o tool.Outcome) *mcp.CallToolResult {
-	if o.Error != nil {
-		return &mcp.CallToolResult{IsError: true, Content: text(explain(o.Error))}
-	}
-	value := bytes.TrimSpace(o.Value)
-	var plain string
-	switch {
-	case value[0] == '{':
-		return &mcp.CallToolResult{Content: text(string(value)), StructuredContent: json.RawMessage(value)}
-	case value[0] == '"' && json.Unmarshal(value, &plain) == nil:
-		return &mcp.CallToolResult{Content: text(plain)}
-	}
-	return &mcp.CallToolResult{Content: text(string(value))}
-}
-
-func text(s string) []mcp.Content { return []mcp.Content{&mcp.TextContent{Text: s}} }
-
-// explain puts the code before the message, in place of the same in words.
-func explain(e *host.Error) string {
-	code := string(e.Code) + ": "
-	return code + strings.TrimPrefix(e.Message, strings.ReplaceAll(code, "_", " "))
+	return result, nil
 }

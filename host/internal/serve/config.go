@@ -46,6 +46,11 @@ func (s *Server) apply(ctx context.Context, cfg *config.Project) {
 		s.log.Warn("restart the server to change sandbox, models or budget")
 	}
 	s.config.Store(cfg)
+	for _, p := range s.parts() {
+		if f, ok := p.(follower); ok {
+			f.follow(ctx, cfg)
+		}
+	}
 	for name, slot := range s.slots {
 		if cfg.Tools[name] == nil {
 			s.remove(name, slot)

@@ -4,6 +4,7 @@ package serve
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -37,6 +38,14 @@ type Server struct {
 	dev     bool
 	config  atomic.Pointer[config.Project] // the latest that had no error
 
+	access    gatekeeper
+	metrics   meters
+	recorder  recorder
+	spending  spending
+	guards    guards
+	upstreams upstreams
+	watcher   watcher
+
 	mu    sync.Mutex
 	slots map[string]*slot // by tool; once Start has returned, only poll changes it
 
@@ -57,7 +66,11 @@ func Start(ctx context.Context, r rollout.Rollout, release string, log *slog.Log
 
 func (s *Server) start(ctx context.Context, release string) *Server {
 	following, stop := context.WithCancel(context.WithoutCancel(ctx))
-	s.mcp, s.mirror, s.slots, s.stop = newMCP(release), shadow.Start(s.rollout, s.log), map[string]*slot{}, stop
+	s.mcp, s.mirror, s.slots, s.stop = s.newMCP(release), shadow.Start(s.rollout, s.log), map[string]*slot{}, stop
+	s.config.Store(s.rollout.Project.Config)
+	for _, p := range s.parts() {
+		p.start(s)
+	}
 	s.apply(following, s.rollout.Project.Config)
 	first := s.allSlots()
 	s.polling.Go(func() { s.poll(following) })
@@ -73,13 +86,6 @@ func (s *Server) start(ctx context.Context, release string) *Server {
 	return s
 }
 
-func newMCP(release string) *mcp.Server {
-	return mcp.NewServer(&mcp.Implementation{Name: "airlock", Version: release}, &mcp.ServerOptions{
-		// Declared outright, since there may be no tool to infer it from yet.
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
-	})
-}
-
 // Close saves the shadow counts and frees the tools. Call it after Stdio or HTTP
 // has returned. The project stays open.
 func (s *Server) Close() error {
@@ -93,6 +99,9 @@ func (s *Server) Close() error {
 		slot.close()
 	}
 	s.versions.Wait()
+	for _, p := range slices.Backward(s.parts()) {
+		err = errors.Join(err, p.stop())
+	}
 	return err
 }
 

@@ -1,0 +1,4 @@
+package rollout
+
+// keepForRollback runs as m.v replaces m.live.
+func (m *mover) keepForRollback() error { return nil }

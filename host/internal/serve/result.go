@@ -1,0 +1,45 @@
+package serve
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/tool"
+)
+
+// resultOf keeps the content of a plugin that made its own.
+func resultOf(o tool.Outcome) *mcp.CallToolResult {
+	result := plainResult(o)
+	if len(o.Content) > 0 {
+		result.Content = o.Content
+	}
+	return result
+}
+
+// plainResult never decodes an object, which would round its numbers and sort its keys.
+func plainResult(o tool.Outcome) *mcp.CallToolResult {
+	if o.Error != nil {
+		return &mcp.CallToolResult{IsError: true, Content: text(explain(o.Error))}
+	}
+	value := bytes.TrimSpace(o.Value)
+	var plain string
+	switch {
+	case value[0] == '{':
+		return &mcp.CallToolResult{Content: text(string(value)), StructuredContent: json.RawMessage(value)}
+	case value[0] == '"' && json.Unmarshal(value, &plain) == nil:
+		return &mcp.CallToolResult{Content: text(plain)}
+	}
+	return &mcp.CallToolResult{Content: text(string(value))}
+}
+
+func text(s string) []mcp.Content { return []mcp.Content{&mcp.TextContent{Text: s}} }
+
+// explain puts the code before the message, in place of the same in words.
+func explain(e *host.Error) string {
+	code := string(e.Code) + ": "
+	return code + strings.TrimPrefix(e.Message, strings.ReplaceAll(code, "_", " "))
+}
