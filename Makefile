@@ -5,7 +5,7 @@ TYPESCRIPT := .cache/typescript-$(TYPESCRIPT_VERSION)
 TSC := $(TYPESCRIPT)/node_modules/.bin/tsc
 
 # The packages that are compiled to WebAssembly.
-GUESTS := ./sdk/... ./scorers/... ./plugins/... ./conformance/plugins/... \
+GUESTS := ./sdk/... ./scorers/... ./plugins/... ./conformance/plugins/... ./examples/plugins/spans ./host/internal/scaffold/templates/go/... \
 	$(addsuffix /...,$(filter-out ./examples/weather/% ./examples/answers/%,$(wildcard ./examples/*/tools ./examples/*/rewrites)))
 
 FUZZTIME ?= 30s
@@ -48,6 +48,8 @@ types: $(TSC) ## The TypeScript: the prelude, the SDK's types, test plugins and 
 	$(TSC) -p plugins/prelude
 	$(TSC) -p examples/weather
 	$(TSC) -p examples/answers
+	$(TSC) -p examples/plugins
+	$(TSC) -p host/internal/scaffold
 
 plugins: ## The built-in scorers' module, after a change to sdk/, scorers/ or plugins/
 	go generate ./host/internal/builtin

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/model"
 )
 
 // Critic is a loaded plugin that critiques outputs.
@@ -66,14 +67,17 @@ func (c Critic) Critique(ctx context.Context, call Call, minConfidence float64) 
 	if err != nil {
 		return Finding{}, fmt.Errorf("critic %q: %w", c.Name, err)
 	}
+	ctx, revoke := model.Revocable(ctx)
 	result, err := c.Plugin.Call(ctx, c.Export, input, &host.CallOptions{DryRun: true, Seed: call.Seed})
 	if failure, ok := errors.AsType[*host.Error](err); ok {
+		revoke()
 		return Finding{Critic: c.Name, Error: failure}, nil
 	} else if err != nil {
 		return Finding{}, err
 	}
 	f, err := Parse(result.Output)
 	if err != nil {
+		revoke()
 		return Finding{Critic: c.Name, Error: &host.Error{Code: CodeInvalidCritique, Message: err.Error()}}, nil
 	}
 	f.Critic, f.LowConfidence = c.Name, f.Confidence < minConfidence

@@ -9,6 +9,7 @@ import (
 
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/jsonx"
+	"github.com/airlock/airlock/host/internal/model"
 )
 
 // Scorer is a loaded plugin that judges results, and how its word counts.
@@ -114,15 +115,19 @@ func (s *Scorer) ask(ctx context.Context, j *job, output, label json.RawMessage)
 		opts.DryRun, opts.Seed = true, j.seed
 	}
 	j.worked = true
+	ctx, revoke := model.Revocable(ctx)
 	result, err := s.Plugin.Call(ctx, s.Export, request, opts)
 	if failure, ok := errors.AsType[*host.Error](err); ok {
+		revoke()
 		return Score{Error: failure}, nil
 	} else if err != nil {
 		return Score{}, err
 	}
 	answer := string(result.Output)
 	score := j.reader.read(answer)
-	if score.Error == nil && repeats(result.Trace, opts) {
+	if score.Error != nil {
+		revoke()
+	} else if repeats(result.Trace, opts) {
 		j.keepAnswer(key, answer)
 	}
 	return score, nil

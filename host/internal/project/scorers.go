@@ -39,6 +39,9 @@ type judge struct {
 func (p *Project) readJudges(r role, entries []config.Scorer, t *config.Tool) ([]judge, error) {
 	judges := make([]judge, len(entries))
 	for i, s := range entries {
+		if s.Fault != nil {
+			return nil, s.Fault
+		}
 		j := judge{Scorer: s, label: r.noun + " " + s.Name}
 		var err error
 		if j.reach, err = p.reachOf(s.Allow); err != nil {

@@ -40,10 +40,15 @@ func (r Rollout) Record(ctx context.Context, batches ...Batch) error {
 // It is cheap when nothing is due, and safe to call often and from several
 // processes. But a candidate whose evidence is stale is judged again when its
 // window is met, which takes as long as a proposal: keep it off a polling loop.
-func (r Rollout) Advance(ctx context.Context) ([]Outcome, error) {
+//
+// It covers the tools named, or else those that the project was opened with.
+func (r Rollout) Advance(ctx context.Context, tools ...string) ([]Outcome, error) {
+	if tools == nil {
+		tools = r.Project.Config.Names()
+	}
 	var moved []Outcome
 	var errs []error
-	for _, name := range r.Project.Config.Names() {
+	for _, name := range tools {
 		outcomes, err := r.advance(ctx, name)
 		moved, errs = append(moved, outcomes...), append(errs, err)
 	}

@@ -46,6 +46,7 @@ func (s *Server) apply(ctx context.Context, cfg *config.Project) {
 		s.log.Warn("restart the server to change sandbox, models or budget")
 	}
 	s.config.Store(cfg)
+	s.mirror.Cover(cfg.Names())
 	for name, slot := range s.slots {
 		if cfg.Tools[name] == nil {
 			s.remove(name, slot)

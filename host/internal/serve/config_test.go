@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/gate"
 	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive // its steps read as a language
 )
 
@@ -65,6 +66,21 @@ func TestToolsAreAddedAndRemoved(t *testing.T) {
 
 		f.configure(twoTools)
 		c.want("t", "t1")
+	})
+}
+
+func TestAnAddedToolsCandidateLeavesShadow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, "u: {source: t.wasm}").start(Answer("old"))
+		f.configure(oneTool)
+		f.Rollout = f.Open()
+		id := f.Candidate("t", Crash)
+		pass(aMoment)
+		f.connect(overStdio).want("t", "old")
+		pass(time.Second)
+		if v := f.Version(id); v.State != gate.Rejected {
+			t.Errorf("the candidate is %+v", v)
+		}
 	})
 }
 

@@ -19,8 +19,6 @@ type version struct {
 
 	loaded latch // tool is set
 	tool   *project.Loaded
-	// settled is the same version, loading outside its worker now that it is live.
-	settled *version
 
 	calls   sync.WaitGroup
 	release func() // frees it once its calls have ended

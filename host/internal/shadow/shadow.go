@@ -34,6 +34,7 @@ type Mirror struct {
 
 	mu     sync.Mutex
 	queues map[*Queue]bool
+	tools  []string
 }
 
 // Start begins to save counts, and to move on candidates that have a verdict,
@@ -51,6 +52,20 @@ func Start(r rollout.Rollout, log *slog.Logger) *Mirror {
 		}
 	})
 	return m
+}
+
+// Cover names the tools whose candidates are moved on, in place of those that the
+// project was opened with.
+func (m *Mirror) Cover(tools []string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.tools = tools
+}
+
+func (m *Mirror) covered() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.tools
 }
 
 // Close gives the candidates a moment to finish, closes every queue, and saves
@@ -92,7 +107,7 @@ func (m *Mirror) keepFlushing(ctx context.Context, flushed chan<- struct{}) {
 
 func (m *Mirror) keepAdvancing(ctx context.Context, flushed <-chan struct{}) {
 	for range flushed {
-		moved, err := m.rollout.Advance(ctx)
+		moved, err := m.rollout.Advance(ctx, m.covered()...)
 		for _, o := range moved {
 			var reasons []string
 			for _, reason := range o.Reasons {
