@@ -51,6 +51,7 @@ func (s *Server) apply(ctx context.Context, cfg *config.Project) {
 			f.follow(ctx, cfg)
 		}
 	}
+	s.mirror.Cover(cfg.Names())
 	for name, slot := range s.slots {
 		if cfg.Tools[name] == nil {
 			s.remove(name, slot)
