@@ -8,8 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/rollout"
@@ -160,13 +158,8 @@ func (s *slot) swap(v *version) {
 	if old != nil {
 		s.replaced = old.id
 	}
-	s.server.mcp.AddTool(v.tool.Listing, s.handle)
+	s.server.mcp.AddTool(v.tool.Listing, s.call)
 	s.log.Info("serving", "version", v.id)
-}
-
-// handle gives a call its own budget for models.
-func (s *slot) handle(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	return s.call(s.server.rollout.Project.Alone(ctx), req)
 }
 
 // mirrorTo keeps a queue open for each of these candidates, and for no other.
