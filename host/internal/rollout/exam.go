@@ -126,7 +126,7 @@ func (x *exam) followCritics(ctx context.Context, run *model.Run) error {
 			if !f.LowConfidence || x.cases[i].Split == corpus.Hidden || x.r.Project.Scratch() {
 				continue
 			}
-			added, err := x.r.enqueue(ctx, x.Tool, x.Version, x.cases[i], x.Results[i].Output, f)
+			added, err := x.r.Enqueue(ctx, x.Tool, x.Version, x.cases[i], x.Results[i].Output, f)
 			if err != nil {
 				return err
 			} else if added {

@@ -54,9 +54,9 @@ type Queue struct {
 	Items []Item `json:"items"`
 }
 
-// enqueue asks a person about a finding, unless that critic's view of the same
+// Enqueue asks a person about a finding, unless that critic's view of the same
 // input and output has been asked about before.
-func (r Rollout) enqueue(ctx context.Context, tool, version string, c corpus.Case, output json.RawMessage, f critic.Finding) (added bool, err error) {
+func (r Rollout) Enqueue(ctx context.Context, tool, version string, c corpus.Case, output json.RawMessage, f critic.Finding) (added bool, err error) {
 	s := r.Project.Store
 	item := store.Item{Kind: kindCritique, Tool: tool, Version: version, Created: r.now()}
 	item.Content = hashOfParts(kindCritique, tool, f.Critic, spelling(c.Input), spelling(output))

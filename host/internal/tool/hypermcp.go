@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -29,16 +28,7 @@ func (o *Outcome) acceptMCP(t *Tool, output []byte) error {
 		*o = invalid(InvalidResult, "invalid result", fmt.Errorf("not an MCP tool result: %w", err), host.Result{Output: output})
 		return errRefused
 	}
-	if result.IsError {
-		message := cmp.Or(fmt.Sprintf("%.2000s", result.Output()), "it reported an error, and no reason")
-		*o = Outcome{Status: Failed, Error: &host.Error{Code: host.CodePluginError, Message: message}, Content: result.Content}
-		return errRefused
-	}
-	if err := o.acceptValue(t, result.Output()); err != nil {
-		return err
-	}
-	o.Content = result.Content
-	return nil
+	return o.acceptResult(t, result)
 }
 
 // blameDenial does for an error inside a result what the host does for any other.

@@ -22,7 +22,7 @@ import (
 	"github.com/airlock/airlock/host/internal/schema"
 )
 
-// Tool is a plugin held to a contract. It is safe for concurrent use.
+// Tool is a plugin, or an upstream's tool, held to a contract. It is safe for concurrent use.
 type Tool struct {
 	plugin        *host.Plugin
 	export        string
@@ -30,6 +30,9 @@ type Tool struct {
 
 	hyper hypermcp.Version // zero for an ordinary plugin
 	inner string           // which of a hyper-mcp plugin's tools it is
+
+	remote   Remote // in place of a plugin
+	readOnly bool   // of a remote
 }
 
 // New binds one export of a plugin to a contract. The plugin stays the caller's
@@ -41,6 +44,15 @@ func New(plugin *host.Plugin, export string, c contract.Contract) (*Tool, error)
 			Message: fmt.Sprintf("the module does not export %q; it exports %.40q", export, exports[:min(len(exports), 10)]),
 		}
 	}
+	t, err := heldTo(c)
+	if err != nil {
+		return nil, err
+	}
+	t.plugin, t.export = plugin, export
+	return t, nil
+}
+
+func heldTo(c contract.Contract) (*Tool, error) {
 	input, err := schema.Compile(c.InputSchema)
 	if err != nil {
 		return nil, fmt.Errorf("input_schema: %w", err)
@@ -49,7 +61,7 @@ func New(plugin *host.Plugin, export string, c contract.Contract) (*Tool, error)
 	if err != nil {
 		return nil, fmt.Errorf("output_schema: %w", err)
 	}
-	return &Tool{plugin: plugin, export: export, input: input, output: output}, nil
+	return &Tool{input: input, output: output}, nil
 }
 
 // Status says how a call ended.
@@ -61,20 +73,25 @@ const (
 	InvalidArguments Status = "invalid_arguments" // the plugin was not called
 	Failed           Status = "failed"            // the plugin failed
 	InvalidResult    Status = "invalid_result"    // the plugin's output broke the contract
+	Blocked          Status = "blocked"           // the call's Check refused the result
 )
 
 // Outcome is what came of a call.
 type Outcome struct {
 	Status Status
-	// Error is set unless Status is OK. For Failed it is the plugin's own;
-	// otherwise its code is the Status.
+	// Error is set unless Status is OK. For Failed it is the plugin's own, and for
+	// Blocked the Check's; otherwise its code is the Status.
 	Error *host.Error
 	// Value is the result as JSON, set only when Status is OK. Output that is
 	// not JSON is text, and is a JSON string here.
 	Value json.RawMessage
-	// Content is what a hyper-mcp plugin has for the client, if Status is OK or
-	// the plugin itself reported the error.
+	// Content is what a hyper-mcp plugin or an upstream has for the client, if
+	// Status is OK or the tool itself reported the error.
 	Content []mcp.Content
+	// Meta is an upstream's own _meta. Unstructured means that it sent no
+	// structured content, so that Value was made from its Content.
+	Meta         map[string]any
+	Unstructured bool
 	// Result has the cost and the trace, and the plugin's output unchecked.
 	host.Result
 }
@@ -82,6 +99,9 @@ type Outcome struct {
 // Call runs the tool on args, which are taken as {} when empty. The error is
 // only for what is neither the caller's nor the plugin's fault, such as a
 // cancelled context. A call with an invalid result saves no state.
+//
+// The options' Check sees only a result that keeps to the contract, as JSON. A
+// *host.Error from it makes the call Blocked, and any other is Call's own.
 func (t *Tool) Call(ctx context.Context, args []byte, opts *host.CallOptions) (Outcome, error) {
 	outcomes, err := t.Batch(ctx, []Request{{args, *cmp.Or(opts, &host.CallOptions{})}})
 	if err != nil {
@@ -109,7 +129,19 @@ func (t *Tool) Batch(ctx context.Context, requests []Request) ([]Outcome, error)
 			outcomes[i] = invalid(InvalidArguments, "invalid arguments", err, host.Result{})
 			continue
 		}
-		r.Options.Check = func(output []byte) error { return outcomes[i].accept(t, output) }
+		if t.remote != nil {
+			if err := t.send(ctx, r, &outcomes[i]); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		check := r.Options.Check
+		r.Options.Check = func(output []byte) error {
+			if err := outcomes[i].accept(t, output); err != nil {
+				return err
+			}
+			return outcomes[i].submit(check)
+		}
 		calls, called = append(calls, host.BatchCall{Input: r.Args, Options: r.Options}), append(called, &outcomes[i])
 	}
 	t.run(ctx, calls)
@@ -122,7 +154,7 @@ func (t *Tool) Batch(ctx context.Context, requests []Request) ([]Outcome, error)
 }
 
 func (t *Tool) run(ctx context.Context, calls []host.BatchCall) {
-	if t.hyper == 0 {
+	if t.hyper == 0 && t.remote == nil {
 		t.plugin.Batch(ctx, t.export, calls)
 		return
 	}
@@ -150,6 +182,19 @@ func (o *Outcome) acceptValue(t *Tool, output []byte) error {
 	}
 	*o = Outcome{Status: OK, Value: value, Result: host.Result{Output: output}}
 	return nil
+}
+
+// submit shows an accepted result to the caller's check, if there is one.
+func (o *Outcome) submit(check func([]byte) error) error {
+	if check == nil {
+		return nil
+	}
+	err := check(o.Value)
+	if objection, ok := errors.AsType[*host.Error](err); ok {
+		*o = Outcome{Status: Blocked, Error: objection, Result: o.Result}
+		return errRefused
+	}
+	return err
 }
 
 // settle completes the outcome of a call that has ended.

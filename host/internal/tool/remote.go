@@ -1,0 +1,109 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/contract"
+	"github.com/airlock/airlock/host/internal/hypermcp"
+)
+
+// Remote calls one tool of an upstream. A *host.Error is the tool's own failure.
+// Any other error is an outage, which fails the call with CodeUnavailable.
+type Remote func(ctx context.Context, args []byte) (*mcp.CallToolResult, error)
+
+// CodeUnavailable is the error of a call that an upstream did not answer. It says
+// nothing about the tool, so no comparison may count it.
+const CodeUnavailable host.Code = "unavailable"
+
+// ErrNotSent is the error of a dry run of an upstream's tool that is not read-only.
+var ErrNotSent = errors.New("the tool is an upstream's and is not declared read_only, so only a served call is sent to it")
+
+// dryTimeout bounds a dry run of an upstream's tool, which has no client to give up on it.
+const dryTimeout = time.Minute
+
+// NewRemote holds an upstream's tool to a contract. Its calls have no fuel, trace
+// or tape. A dry run really calls it if it is read-only, whatever else the options
+// say, and otherwise gives ErrNotSent.
+func NewRemote(call Remote, c contract.Contract, readOnly bool) (*Tool, error) {
+	t, err := heldTo(c)
+	if err != nil {
+		return nil, err
+	}
+	t.remote, t.readOnly = call, readOnly
+	return t, nil
+}
+
+// IsRemote reports whether the tool is an upstream's.
+func (t *Tool) IsRemote() bool { return t.remote != nil }
+
+func isDry(o *host.CallOptions) bool {
+	return o.DryRun || o.Offline || o.ReplayOnly || len(o.Replay) > 0 || o.Follow != nil
+}
+
+// send makes one call of a remote tool, and leaves its outcome in o.
+func (t *Tool) send(ctx context.Context, r Request, o *Outcome) error {
+	timed := ctx
+	if isDry(&r.Options) {
+		if !t.readOnly {
+			return ErrNotSent
+		}
+		var cancel func()
+		timed, cancel = context.WithTimeout(ctx, dryTimeout)
+		defer cancel()
+	}
+	began := time.Now()
+	result, err := t.remote(timed, r.Args)
+	elapsed := time.Since(began)
+	switch failure, own := errors.AsType[*host.Error](err); {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case own:
+		*o = Outcome{Status: Failed, Error: failure}
+	case err != nil:
+		*o = Outcome{Status: Failed, Error: &host.Error{Code: CodeUnavailable, Message: err.Error()}}
+	default:
+		if err := o.acceptRemote(t, result, r.Options.Check); err != nil && !errors.Is(err, errRefused) {
+			return err
+		}
+	}
+	o.Elapsed = elapsed
+	return nil
+}
+
+func (o *Outcome) acceptRemote(t *Tool, sent *mcp.CallToolResult, check func([]byte) error) (err error) {
+	result := &hypermcp.Result{Content: sent.Content, IsError: sent.IsError}
+	if sent.StructuredContent != nil {
+		if result.Structured, err = json.Marshal(sent.StructuredContent); err != nil {
+			return fmt.Errorf("the upstream's structured content: %w", err)
+		}
+	}
+	if err = o.acceptResult(t, result); err == nil {
+		err = o.submit(check)
+	}
+	if o.Status == OK || o.Status == Failed {
+		o.Meta, o.Unstructured = sent.Meta, result.Structured == nil
+	}
+	return err
+}
+
+// acceptResult holds what an MCP result wraps to the contract.
+func (o *Outcome) acceptResult(t *Tool, result *hypermcp.Result) error {
+	if result.IsError {
+		message := cmp.Or(fmt.Sprintf("%.2000s", result.Output()), "it reported an error, and no reason")
+		*o = Outcome{Status: Failed, Error: &host.Error{Code: host.CodePluginError, Message: message}, Content: result.Content}
+		return errRefused
+	}
+	if err := o.acceptValue(t, result.Output()); err != nil {
+		return err
+	}
+	o.Content = result.Content
+	return nil
+}
