@@ -39,12 +39,14 @@ func (p *Plugin) Batch(ctx context.Context, export string, calls []BatchCall) {
 
 func (p *Plugin) together(ctx context.Context, w *worker.Plugin, export string, calls []BatchCall) {
 	requests, worlds := make([]engine.Request, len(calls)), make([]abi.World, len(calls))
+	tapes := make([]*Tape, len(calls))
 	var previous *capability.Session
 	for i, c := range calls {
-		previous = p.begin(ctx, &c.Options).After(previous)
-		requests[i], worlds[i] = engine.Request{Export: export, Input: c.Input, Seed: c.Options.Seed}, previous
+		session, own := p.begin(ctx, &c.Options)
+		previous = session.After(previous)
+		requests[i], worlds[i], tapes[i] = c.Options.request(export, c.Input), session, own
 	}
 	for i, out := range w.Batch(ctx, requests, worlds) {
-		calls[i].Result, calls[i].Err = finish(worlds[i].(*capability.Session), out, &calls[i].Options)
+		calls[i].Result, calls[i].Err = finish(worlds[i].(*capability.Session), tapes[i], out, &calls[i].Options)
 	}
 }

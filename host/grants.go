@@ -36,6 +36,9 @@ type Grants struct {
 	// that names no model gets the only one granted. It can send them all that it
 	// knows, and a tool acts with that tool's own grants.
 	Models, Tools map[string]Service
+	// ReadOnlyTools names those of Tools that change nothing. To a Tape, a call of
+	// any other is a write.
+	ReadOnlyTools []string
 	// Funcs are further imports.
 	Funcs []Func
 }
@@ -48,6 +51,9 @@ type Secret struct {
 	Header string // empty means Authorization
 	Prefix string // such as "Bearer "
 	Value  string
+	// Missing, in place of a Value, says why there is none. The plugin then loads,
+	// and only a request that would really carry the secret is denied, for this reason.
+	Missing string
 }
 
 // State keeps a plugin's keys and values. A live call locks and loads it at its
@@ -111,7 +117,8 @@ func (h *Host) policy(spec *Spec, limits Limits) (p *capability.Policy, err erro
 	g := spec.Grants
 	p = &capability.Policy{
 		Timeout: limits.Timeout, State: g.State, StateQuota: limits.State, Hint: spec.Hint,
-		Quota: web.Quota{Requests: limits.Requests, Response: limits.Response},
+		ReadOnlyTools: slices.Clone(g.ReadOnlyTools),
+		Quota:         web.Quota{Requests: limits.Requests, Response: limits.Response},
 	}
 	for _, f := range g.Funcs {
 		bound, err := capability.NewFunc(cmp.Or(f.Module, "extism:host/user"), f.Name, f.ReadOnly, f.Do)

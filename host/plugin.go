@@ -48,18 +48,39 @@ type CallOptions struct {
 	// ReplayOnly denies every other HTTP or tool request, writes too. Models are
 	// still asked. It makes the call a dry run.
 	ReplayOnly bool
+	// Record keeps the call's Tape in its Result. That takes one allocation if the
+	// call does no I/O.
+	Record bool
+	// Follow makes the call a dry run in the world of a recorded one, and implies
+	// Record. It gets that call's clock, its replies, and state and files as it found
+	// them. Its writes are captured, and answered with the reply to that call's write
+	// to the same address or tool. Any other read is denied under ReplayOnly, and
+	// otherwise goes through. Grants are still needed. See Tape.Missed.
+	Follow *Tape
 	// Check, if set, sees the output before the call's state is saved. An error
 	// from it becomes the call's, and then no state is saved.
 	Check func(output []byte) error
 }
 
 func (o *CallOptions) dryRun() bool {
-	return o.DryRun || o.Offline || o.ReplayOnly || len(o.Replay) > 0
+	return o.DryRun || o.Offline || o.ReplayOnly || len(o.Replay) > 0 || o.Follow != nil
 }
 
-// begin starts the session of a call.
-func (p *Plugin) begin(ctx context.Context, o *CallOptions) *capability.Session {
+func (o *CallOptions) request(export string, input []byte) engine.Request {
+	return engine.Request{Export: export, Input: input, Seed: o.Seed, Start: o.Follow.read().Start}
+}
+
+// begin starts the session of a call, and the tape that it fills, if any.
+func (p *Plugin) begin(ctx context.Context, o *CallOptions) (*capability.Session, *Tape) {
 	opts := capability.Options{Replay: replay.Tape{Only: o.ReplayOnly}}
+	var own *Tape
+	if o.Record || o.Follow != nil {
+		own = new(Tape)
+		opts.Record = &own.tape
+	}
+	if o.Follow != nil {
+		opts.Follow = &o.Follow.tape
+	}
 	switch {
 	case o.Offline:
 		opts.Mode = web.Offline
@@ -72,7 +93,7 @@ func (p *Plugin) begin(ctx context.Context, o *CallOptions) *capability.Session 
 	if len(p.models)+len(p.tools) > 0 {
 		opts.Ask = p.asker(*o)
 	}
-	return p.policy.Begin(ctx, opts)
+	return p.policy.Begin(ctx, opts), own
 }
 
 // Call runs an export on the input. The options may be nil. If the plugin is at
@@ -84,16 +105,16 @@ func (p *Plugin) Call(ctx context.Context, export string, input []byte, opts *Ca
 		return Result{}, err
 	}
 	defer p.leave(lane)
-	session := p.begin(ctx, opts)
-	return finish(session, p.runner.Call(ctx, engine.Request{Export: export, Input: input, Seed: opts.Seed}, session), opts)
+	session, own := p.begin(ctx, opts)
+	return finish(session, own, p.runner.Call(ctx, opts.request(export, input), session), opts)
 }
 
-func finish(session *capability.Session, out abi.Outcome, opts *CallOptions) (Result, error) {
+func finish(session *capability.Session, own *Tape, out abi.Outcome, opts *CallOptions) (Result, error) {
 	if out.Err == nil && opts.Check != nil {
 		out.Err = opts.Check(out.Output)
 	}
-	events, err := session.End(out.Err)
-	result := Result{Fuel: out.Fuel, Memory: out.Memory, Elapsed: out.Elapsed, Tokens: session.Tokens, Cost: session.Cost}
+	events, err := session.End(out.Start, out.Err)
+	result := Result{Fuel: out.Fuel, Memory: out.Memory, Elapsed: out.Elapsed, Tokens: session.Tokens, Cost: session.Cost, Tape: own}
 	if err == nil {
 		result.Output = out.Output
 	}

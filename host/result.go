@@ -13,6 +13,8 @@ type Result struct {
 	// Tokens and Cost are what its models and tools reported, failed ones too.
 	Tokens int64
 	Cost   float64
+	// Tape is set if the call ran with CallOptions.Record or Follow.
+	Tape *Tape `json:"-"`
 }
 
 // Event is one entry of a call's trace: a use of a capability, granted or not.

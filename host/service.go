@@ -34,8 +34,8 @@ type ServiceRequest struct {
 	Op string
 	// Body is valid JSON, of at most MaxInput bytes. Nothing else is checked.
 	Body []byte
-	// Options are those of the call that asks, without its Check. If that is a dry
-	// run, DryRun is set, and a tool must leave no mark either.
+	// Options are those of the call that asks, without its Check, Record and
+	// Follow. If that is a dry run, DryRun is set, and a tool must leave no mark either.
 	Options CallOptions
 }
 
@@ -56,7 +56,8 @@ func granted(services map[string]Service) map[string]Service {
 
 // asker passes on the requests of a call that has these options.
 func (p *Plugin) asker(opts CallOptions) func(context.Context, abi.ServiceRequest) capability.Answer {
-	opts.DryRun, opts.Check = opts.dryRun(), nil
+	opts.DryRun = opts.dryRun()
+	opts.Check, opts.Record, opts.Follow = nil, false, nil
 	return func(ctx context.Context, r abi.ServiceRequest) capability.Answer {
 		services := p.models
 		if r.Op == abi.CallTool {

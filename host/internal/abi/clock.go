@@ -1,15 +1,27 @@
 package abi
 
 import (
+	"cmp"
 	crand "crypto/rand"
 	"math/rand/v2"
 	"time"
 )
 
+// Instant is a reading of the wall clock, in nanoseconds since 1970.
+type Instant int64
+
+// Now reads the real clock.
+func Now() Instant { return Instant(time.Now().UnixNano()) }
+
+// Add returns the instant that is d later.
+func (i Instant) Add(d time.Duration) Instant { return i + Instant(d) }
+
 // clock is a Job's time and randomness: real, or following from a seed.
 type clock struct {
 	base    time.Duration // the monotonic clock at the start
-	started time.Time
+	date    Instant       // the wall clock at the start
+	started time.Time     // really
+	skipped time.Duration // see Reply.Skip
 	seeded  *rand.ChaCha8 // nil when they are real
 	elapsed time.Duration // of seeded time
 
@@ -26,23 +38,24 @@ const (
 	tick = time.Microsecond
 )
 
-func newClock(seed uint64, uptime time.Duration) clock {
+func newClock(seed uint64, date Instant, uptime time.Duration) clock {
 	if seed == 0 {
-		return clock{base: uptime, started: time.Now()}
+		now := time.Now()
+		return clock{base: uptime, date: cmp.Or(date, Instant(now.UnixNano())), started: now}
 	}
 	var key [32]byte
 	le.PutUint64(key[:], seed)
 	c := clock{base: uptime, seeded: rand.NewChaCha8(key)}
-	c.started = epoch.Add(time.Duration(c.seeded.Uint64() % uint64(year)))
+	c.date = cmp.Or(date, Instant(epoch.UnixNano()).Add(time.Duration(c.seeded.Uint64()%uint64(year))))
 	return c
 }
 
 func (c *clock) sinceStart() time.Duration {
 	if c.seeded == nil {
-		return time.Since(c.started)
+		return time.Since(c.started) + c.skipped
 	}
 	c.elapsed += tick/2 + time.Duration(c.seeded.Uint64()%uint64(tick))
-	return c.elapsed
+	return c.elapsed + c.skipped
 }
 
 func (c *clock) uptime() time.Duration { return c.base + c.sinceStart() }
@@ -53,7 +66,7 @@ const clockRealtime = 0
 func (c *clock) now(id uint64) uint64 {
 	if id == clockRealtime {
 		c.readDate = true
-		return uint64(c.started.Add(c.sinceStart()).UnixNano())
+		return uint64(c.date.Add(c.sinceStart()))
 	}
 	return uint64(c.uptime())
 }

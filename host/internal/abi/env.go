@@ -26,6 +26,7 @@ type Job struct {
 	Deadline time.Time
 	Fuel     int64         // zero is no cap
 	Seed     uint64        // not zero: the clock and random numbers follow from it
+	Start    Instant       // not zero: where the wall clock starts, whatever the seed
 	Uptime   time.Duration // where the monotonic clock starts
 	Command  bool          // standard output is the result, unless output_set is called
 }
@@ -36,6 +37,7 @@ type Outcome struct {
 	Err          error // a *Failure, or the context's error
 	Fuel, Memory int64
 	Elapsed      time.Duration // set by the engine, so that it leaves out any trip to a worker
+	Start        Instant       // where the wall clock started
 	Uptime       time.Duration // where the monotonic clock stopped
 	// What makes one run differ from the next:
 	RandomDraws int
@@ -79,7 +81,7 @@ func NewEnv(setup *Setup, guest Guest) *Env { return &Env{setup: setup, guest: g
 
 // Begin starts a Job, and returns the first slice of fuel.
 func (e *Env) Begin(ctx context.Context, j Job) (fuel int64, err error) {
-	e.job = job{Job: j, ctx: ctx, clock: newClock(j.Seed, j.Uptime)}
+	e.job = job{Job: j, ctx: ctx, clock: newClock(j.Seed, j.Start, j.Uptime)}
 	e.kernel.reset()
 	e.fds = e.fds[:0]
 	defer func() {
@@ -98,7 +100,7 @@ func (e *Env) End(fuelLeft int64, status uint32, trap error) Outcome {
 	e.flushStreams()
 	out := Outcome{
 		Err: e.verdict(status, trap), Fuel: e.spent, Memory: e.memoryInUse(),
-		Uptime: e.uptime(), RandomDraws: e.draws, ReadDate: e.readDate,
+		Start: e.date, Uptime: e.uptime(), RandomDraws: e.draws, ReadDate: e.readDate,
 	}
 	if e.Fuel > 0 {
 		out.Fuel = min(out.Fuel, e.Fuel)
@@ -190,6 +192,7 @@ func (e *Env) do(r Request) Reply {
 	if reply.Stop != nil {
 		e.stop(reply.Stop)
 	}
+	e.skipped += reply.Skip
 	e.chargeBytes(len(reply.Data))
 	return reply
 }

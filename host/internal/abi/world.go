@@ -93,6 +93,9 @@ type Reply struct {
 	Info    FileInfo
 	Entries []FileInfo
 	Headers map[string]string
+
+	// Skip moves the guest's clock on, by the time that a recorded reply first took.
+	Skip time.Duration
 }
 
 // FileOp is an operation on files.

@@ -3,10 +3,12 @@ package capability
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/airlock/airlock/host/internal/abi"
 )
@@ -59,11 +61,18 @@ func (s *Session) doFunc(r abi.FuncRequest) abi.Reply {
 	if s.funcs++; s.funcs > maxFuncCalls {
 		return s.Spent(event, "host function", strconv.Itoa(maxFuncCalls)+" calls")
 	}
+	if s.deck.InUse() {
+		return s.exchangeFunc(event, f, r.Args)
+	}
+	return s.callFunc(event, f, r.Args)
+}
+
+func (s *Session) callFunc(event abi.Event, f Func, values []abi.Value) abi.Reply {
 	if event.Captured {
 		s.Record(event)
 		return abi.Reply{}
 	}
-	args := f.arguments(s.timed, r.Args)
+	args := f.arguments(s.timed, values)
 	reply, err := await(s.timed, func() abi.Reply { return f.call(args) })
 	event.Failed = err != nil || reply.Err != nil
 	if s.Record(event); err != nil {
@@ -82,6 +91,24 @@ func (f Func) arguments(ctx context.Context, values []abi.Value) []reflect.Value
 		args = append(args, arg)
 	}
 	return args
+}
+
+// describe writes arguments as a JSON array. Bytes that are not text become
+// {"base64": ...}.
+func (f Func) describe(values []abi.Value) []byte {
+	args := make([]any, len(values))
+	for i, v := range values {
+		switch {
+		case f.Params[i] != abi.Bytes:
+			args[i] = v.Int
+		case utf8.Valid(v.Bytes):
+			args[i] = string(v.Bytes)
+		default:
+			args[i] = map[string][]byte{"base64": v.Bytes}
+		}
+	}
+	text, _ := json.Marshal(args) // these always encode
+	return text
 }
 
 // call turns a panic into an error: the plugin chose the arguments, so it must

@@ -9,6 +9,7 @@ import (
 	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/files"
 	"github.com/airlock/airlock/host/internal/replay"
+	"github.com/airlock/airlock/host/internal/tape"
 	"github.com/airlock/airlock/host/internal/web"
 )
 
@@ -24,6 +25,8 @@ type Policy struct {
 	Funcs      []Func
 	// Models and Tools are the names that are granted, sorted.
 	Models, Tools []string
+	// ReadOnlyTools are those whose calls are not writes.
+	ReadOnlyTools []string
 	// Quota is Web's, which they share.
 	Quota web.Quota
 	// Hint is trace.Trace's.
@@ -42,6 +45,9 @@ type Options struct {
 	Mode web.Mode
 	// Replay has not been played yet.
 	Replay replay.Tape
+	// Record is an empty tape to fill, and Follow one to follow. Either may be nil,
+	// but Follow needs Record. Replay.Only holds for Follow too.
+	Record, Follow *tape.Tape
 	// Ask passes a request on to a model or tool that the Policy grants.
 	Ask func(context.Context, abi.ServiceRequest) Answer
 }

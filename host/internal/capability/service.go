@@ -45,15 +45,35 @@ func (s *Session) doService(request abi.Request) abi.Reply {
 	if err := checkBody(r.Body); err != nil {
 		return s.settle(event, r, Answer{Err: err})
 	}
-	if r.Op == abi.CallTool {
-		recording, err := s.tape.Next(func(recorded replay.Recording) bool { return recorded.Tool == r.Name }, r.Body)
-		if err != nil {
-			return s.Refuse(event, err.Error())
-		} else if recording != nil {
-			return s.settle(event, r, recordedAnswer(recording))
-		}
+	if s.deck.InUse() {
+		return s.exchange(event, r)
 	}
-	return s.settle(event, r, s.ask(r))
+	reply, _ := s.answer(event, r)
+	return reply
+}
+
+// answer replies to a request that is granted. The Answer is nil if it was refused.
+func (s *Session) answer(e abi.Event, r abi.ServiceRequest) (abi.Reply, *Answer) {
+	var a Answer
+	switch recording, unrecorded := s.recording(r); {
+	case recording != nil:
+		a = recordedAnswer(recording)
+	case s.deck.Follow != nil:
+		return s.follow(e, r)
+	case unrecorded != nil:
+		return s.Refuse(e, unrecorded.Error()), nil
+	default:
+		a = s.ask(r)
+	}
+	return s.settle(e, r, a), &a
+}
+
+// recording finds the answer among the call's replays; see replay.Tape.Next.
+func (s *Session) recording(r abi.ServiceRequest) (*replay.Recording, error) {
+	if r.Op != abi.CallTool {
+		return nil, nil
+	}
+	return s.replays.Next(func(recorded replay.Recording) bool { return recorded.Tool == r.Name }, r.Body)
 }
 
 // denyUnnamed answers a plugin that names no model, where not just one is granted.

@@ -3,10 +3,12 @@ package capability
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/files"
 	"github.com/airlock/airlock/host/internal/replay"
+	"github.com/airlock/airlock/host/internal/tape"
 	"github.com/airlock/airlock/host/internal/trace"
 	"github.com/airlock/airlock/host/internal/web"
 )
@@ -28,14 +30,15 @@ type attempt struct {
 	Tokens int64
 	Cost   float64
 
-	tape   replay.Tape
-	timed  context.Context // ends at the call's deadline
-	cancel context.CancelFunc
-	files  *files.Call
-	web    *web.Call
-	state  *stateCall
-	funcs  int   // calls made
-	fault  error // of the host, not the plugin
+	replays replay.Tape
+	deck    tape.Deck
+	timed   context.Context // ends at the call's deadline
+	cancel  context.CancelFunc
+	files   *files.Call
+	web     *web.Call
+	state   *stateCall
+	funcs   int   // calls made
+	fault   error // of the host, not the plugin
 }
 
 // Begin starts a call. Its End must follow.
@@ -46,7 +49,11 @@ func (p *Policy) Begin(ctx context.Context, opts Options) *Session {
 }
 
 func (s *Session) start() {
-	s.attempt = attempt{Trace: trace.Trace{Hint: s.policy.Hint}, tape: s.opts.Replay}
+	s.attempt = attempt{Trace: trace.Trace{Hint: s.policy.Hint}, replays: s.opts.Replay}
+	if t := s.opts.Record; t != nil {
+		*t = tape.Tape{}
+		s.deck = tape.Deck{Record: t, Follow: s.opts.Follow, Only: s.opts.Replay.Only}
+	}
 }
 
 // After makes this the dry run that follows another in a batch. A batch ends its
@@ -64,17 +71,28 @@ func (s *Session) Do(r abi.Request) abi.Reply {
 		for ; s.before != nil; s.before = s.before.before {
 			s.before.release()
 		}
-		s.timed, s.cancel = context.WithTimeout(s.ctx, min(r.TimeLeft, s.policy.Timeout))
+		left := min(r.TimeLeft, s.policy.Timeout)
+		s.timed, s.cancel = context.WithTimeout(s.ctx, left)
+		s.deck.Began = time.Now().Add(left - s.policy.Timeout)
 	}
+	skipped := s.deck.Skipped()
+	reply := s.do(r)
+	reply.Skip = s.deck.Skipped() - skipped
+	return reply
+}
+
+func (s *Session) do(r abi.Request) abi.Reply {
 	switch {
 	case r.File != nil:
 		if s.files == nil {
 			s.files = s.policy.Files.Begin(s.timed, &s.Trace, s.dryRun())
+			s.files.Use(&s.deck)
 		}
 		return s.files.Do(*r.File)
 	case r.HTTP != nil:
 		if s.web == nil {
-			s.web = s.policy.Web.Begin(s.timed, &s.Trace, s.opts.Mode, &s.tape)
+			s.web = s.policy.Web.Begin(s.timed, &s.Trace, s.opts.Mode, &s.replays)
+			s.web.Use(&s.deck)
 		}
 		return s.web.Do(*r.HTTP)
 	case r.State != nil:
@@ -106,9 +124,10 @@ func (s *Session) Restart() bool {
 	return s.dryRun()
 }
 
-// End finishes a call that ended with err, and commits its state if that is
-// nil. It returns the trace and the error to report, with no secret in either.
-func (s *Session) End(err error) ([]abi.Event, error) {
+// End finishes a call whose clock began at start and that ended with err, and
+// commits its state if that is nil. It returns the trace and the error to report,
+// with no secret in either.
+func (s *Session) End(start abi.Instant, err error) ([]abi.Event, error) {
 	if failure, ok := errors.AsType[*abi.Failure](err); s.fault != nil {
 		err = s.fault
 	} else if ok {
@@ -118,6 +137,9 @@ func (s *Session) End(err error) ([]abi.Event, error) {
 		err = s.commitState()
 	}
 	s.release()
+	if s.deck.InUse() {
+		s.endTape(start, err == nil)
+	}
 	for i := range s.Events {
 		e := &s.Events[i]
 		e.Target, e.Detail = s.policy.Web.Scrub(e.Target), s.policy.Web.Scrub(e.Detail)
@@ -125,15 +147,16 @@ func (s *Session) End(err error) ([]abi.Event, error) {
 	return s.Events, err
 }
 
+// release lets go of all but the changes to the state, which only End can judge.
 func (s *Session) release() {
 	if s.files != nil {
 		s.files.End()
+		s.files = nil
 	}
-	if s.state != nil && s.state.unlock != nil {
-		s.state.unlock()
+	if s.state != nil {
+		s.state.release(s.deck.InUse() && s.policy.State != nil)
 	}
 	if s.cancel != nil {
 		s.cancel()
 	}
-	s.files, s.state = nil, nil
 }

@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/tape"
 	"github.com/airlock/airlock/host/internal/trace"
 )
 
@@ -22,11 +24,48 @@ const entryCost = 32
 
 // stateCall is a call's own copy of the state.
 type stateCall struct {
-	values  map[string][]byte
-	size    int64
-	changed bool
-	first   abi.Event // one denial stands for every use
-	unlock  func()    // set if the copy is to be saved
+	found, values map[string][]byte
+	size          int64
+	changed       bool
+	// blind says that it may not load the state, and knows only what it has written.
+	// Then found has the keys that it deleted, which may have been there.
+	blind  bool
+	first  abi.Event    // one denial stands for every use
+	unlock func()       // set if the copy is to be saved
+	net    []tape.Write // its net effect, once it is released
+}
+
+func (c *stateCall) knows(key string) bool {
+	_, set := c.values[key]
+	_, deleted := c.found[key]
+	return !c.blind || set || deleted
+}
+
+// changes is the net effect on each key.
+func (c *stateCall) changes() (net []tape.Write) {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(c.found)), maps.Keys(c.values))
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		old, had := c.found[key]
+		switch value, has := c.values[key]; {
+		case has && (!had || !bytes.Equal(value, old)):
+			net = append(net, tape.Write{Kind: abi.KindState, Op: string(abi.StateSet), Target: key, Body: value})
+		case !has:
+			net = append(net, tape.Write{Kind: abi.KindState, Op: string(abi.StateDelete), Target: key})
+		}
+	}
+	return net
+}
+
+// release may be called again, and then does nothing.
+func (c *stateCall) release(keepNet bool) {
+	if c.unlock != nil {
+		c.unlock()
+	}
+	if keepNet && c.changed {
+		c.net = c.changes()
+	}
+	*c = stateCall{net: c.net}
 }
 
 func sizeOf(key string, value []byte) int64 { return int64(entryCost + len(key) + len(value)) }
@@ -44,12 +83,25 @@ func (s *Session) openState(first abi.Event) (err error) {
 			return err
 		}
 	}
-	values, err := s.policy.State.Load(s.timed)
-	maps.Copy(s.state.values, values)
-	for key, value := range values {
+	switch followed := s.deck.Follow; {
+	case followed != nil && followed.State != nil:
+		s.state.found = followed.State
+	case followed != nil && s.deck.Only:
+		s.state.blind, s.state.found = true, map[string][]byte{}
+		return nil
+	default:
+		if s.state.found, err = s.policy.State.Load(s.timed); err != nil {
+			return err
+		}
+	}
+	for key, value := range s.state.found {
+		s.state.values[key] = value
 		s.state.size += sizeOf(key, value)
 	}
-	return err
+	if s.deck.InUse() {
+		s.deck.Record.SetState(maps.Clone(s.state.values))
+	}
+	return nil
 }
 
 // heldState is the context key that marks a policy's state as locked by a call
@@ -77,6 +129,10 @@ func (s *Session) doState(request abi.Request) (reply abi.Reply) {
 		}
 	}
 	r, event, state := request.State, request.Event(), s.state
+	if r.Op == abi.StateGet && !state.knows(r.Key) {
+		s.deck.Miss(event)
+		return s.Refuse(event, tape.Unrecorded)
+	}
 	old, found := state.values[r.Key]
 	size := state.size
 	if found {
@@ -92,6 +148,9 @@ func (s *Session) doState(request abi.Request) (reply abi.Reply) {
 	case abi.StateDelete:
 		delete(state.values, r.Key)
 		state.size, state.changed = size, state.changed || found
+		if state.blind && s.deck.Record.Spend(entryCost+len(r.Key)) {
+			state.found[r.Key], state.changed = nil, true
+		}
 		event.Captured = s.dryRun()
 	}
 	if s.policy.State == nil {

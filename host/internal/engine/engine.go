@@ -61,6 +61,7 @@ type Request struct {
 	Export string
 	Input  []byte
 	Seed   uint64
+	Start  abi.Instant // see abi.Job
 }
 
 // Runner serves a module's calls: a Plugin, or a worker process that holds one.

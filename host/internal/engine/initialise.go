@@ -48,14 +48,15 @@ func initialisers(m *meter.Module, command bool) (entries []entry) {
 	return entries
 }
 
-// initialise makes an instance and runs its initialisers, with no I/O.
-func (p *Plugin) initialise(ctx context.Context, command bool, seed uint64, deadline time.Time) (*instance, abi.Outcome, []abi.Event) {
+// initialise makes an instance and runs its initialisers, with no I/O. The job
+// gives their deadline and clock.
+func (p *Plugin) initialise(ctx context.Context, command bool, job abi.Job) (*instance, abi.Outcome, []abi.Event) {
 	i, err := p.instantiate()
 	if err != nil {
 		return nil, abi.Outcome{Err: err}, nil
 	}
 	world := &sealed{}
-	job := abi.Job{World: world, Deadline: deadline, Seed: seed, Uptime: bootTime}
+	job.World, job.Uptime = world, bootTime
 	if limit := p.spec.Limits.Fuel; limit > 0 {
 		job.Fuel = max(limit, minInitFuel)
 	}
@@ -80,7 +81,7 @@ func (p *Plugin) prepare(ctx context.Context) error {
 	if p.spec.ForceSnapshot {
 		seed = 0 // live calls will use what it draws, so let that be secret
 	}
-	i, out, events := p.initialise(ctx, false, seed, time.Now().Add(p.spec.Limits.Timeout))
+	i, out, events := p.initialise(ctx, false, abi.Job{Seed: seed, Deadline: time.Now().Add(p.spec.Limits.Timeout)})
 	if out.Err != nil {
 		return out.Err
 	}

@@ -102,7 +102,7 @@ func (p *Plugin) Call(ctx context.Context, r Request, world abi.World) (out abi.
 	}
 	limits := p.spec.Limits
 	job := abi.Job{
-		Input: r.Input, World: world, Seed: r.Seed, Command: r.Export == "_start",
+		Input: r.Input, World: world, Seed: r.Seed, Start: r.Start, Command: r.Export == "_start",
 		Deadline: start.Add(limits.Timeout), Fuel: limits.Fuel,
 	}
 	if p.snapshot == nil || p.frozen && r.Seed == 0 || job.Command && p.reactor {
@@ -119,17 +119,23 @@ func (p *Plugin) Call(ctx context.Context, r Request, world abi.World) (out abi.
 
 // callFresh makes the call on an instance of its own.
 func (p *Plugin) callFresh(ctx context.Context, export string, job abi.Job) abi.Outcome {
-	seed := job.Seed
-	if seed != 0 {
-		seed = initSeed
+	first := abi.Job{Deadline: job.Deadline, Start: job.Start}
+	if job.Seed != 0 {
+		first.Seed, first.Start = initSeed, 0
 	}
-	i, out, trace := p.initialise(ctx, job.Command, seed, job.Deadline)
-	if out.Err != nil {
-		return out
+	i, ready, trace := p.initialise(ctx, job.Command, first)
+	if ready.Err != nil {
+		return ready
 	}
 	defer i.Close()
-	job.Uptime = out.Uptime
-	return p.call(ctx, i, export, job, trace)
+	if job.Uptime = ready.Uptime; job.Seed != 0 {
+		return p.call(ctx, i, export, job, trace)
+	}
+	// One wall clock runs through both, since the initialiser may have read it.
+	job.Start = ready.Start.Add(ready.Uptime - bootTime)
+	out := p.call(ctx, i, export, job, trace)
+	out.Start = ready.Start
+	return out
 }
 
 func (p *Plugin) call(ctx context.Context, i *instance, export string, job abi.Job, initTrace []abi.Event) abi.Outcome {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/tape"
 	"github.com/airlock/airlock/host/internal/trace"
 )
 
@@ -18,6 +19,10 @@ type Call struct {
 	overlay *overlay // nil in a live call
 	used    Quota
 
+	deck     *tape.Deck
+	recorder *recorder // nil unless it is recorded
+	followed *followed // the overlay's source, if it follows a tape
+
 	handles    map[int64]*handle
 	lastHandle int64
 }
@@ -26,9 +31,24 @@ type Call struct {
 func (m *Mounts) Begin(ctx context.Context, t *trace.Trace, dryRun bool) *Call {
 	c := &Call{ctx: ctx, mounts: m, trace: t}
 	if dryRun {
-		c.overlay = newOverlay(m.quota)
+		c.overlay = newOverlay(standing{}, m.quota)
 	}
 	return c
+}
+
+// Use has the call record on a deck's tape, and follow the other if it has one.
+// It must come before any request.
+func (c *Call) Use(deck *tape.Deck) {
+	if !deck.InUse() {
+		return
+	}
+	c.deck = deck
+	c.recorder = &recorder{tape: deck.Record, inner: c.holder, model: newOverlay(taped{deck.Record}, c.mounts.quota)}
+	if deck.Follow != nil {
+		c.followed = &followed{taped: taped{deck.Follow}, only: deck.Only}
+		c.overlay = newOverlay(c.followed, c.mounts.quota)
+		c.overlay.now = deck.Now
+	}
 }
 
 // Do carries out a request or refuses it. The request need not be well formed.
@@ -41,10 +61,15 @@ func (c *Call) Do(r abi.FileRequest) abi.Reply {
 	return reply
 }
 
-// End closes the files that are still open, which adds their totals to the trace.
+// End closes the files that are still open, which adds their totals to the trace,
+// and puts the call's net effect on its tape.
 func (c *Call) End() {
 	for _, number := range slices.Sorted(maps.Keys(c.handles)) {
 		_ = c.close(number) // the plugin is gone: there is nobody to tell
+	}
+	if c.recorder != nil {
+		c.recorder.end()
+		c.recorder = nil
 	}
 }
 
@@ -54,6 +79,9 @@ func (c *Call) do(r abi.FileRequest) (abi.Reply, error) {
 	}
 	if err := checkRequest(r); err != nil {
 		return abi.Reply{}, err
+	}
+	if c.followed != nil {
+		c.followed.writing = changes(r) || r.Op == abi.FileWrite || r.Op == abi.FileTruncate
 	}
 	if onHandle(r) {
 		return c.doOnHandle(r)
@@ -93,9 +121,17 @@ func (c *Call) doOnPath(r abi.FileRequest) (reply abi.Reply, err error) {
 	return reply, err
 }
 
-// tree returns the tree that holds a place, for this call.
+// tree returns the tree through which this call reaches a place.
 func (c *Call) tree(p place) tree {
-	if c.overlay != nil && p.folder.writable {
+	if c.recorder != nil && c.recorder.tape.Recording() {
+		return c.recorder
+	}
+	return c.holder(p)
+}
+
+// holder returns the tree that holds a place, for this call.
+func (c *Call) holder(p place) tree {
+	if c.overlay != nil && (p.folder.writable || c.followed != nil) {
 		return c.overlay
 	}
 	return disk{}

@@ -48,7 +48,7 @@ func (disk) stat(p place) (entry, error) {
 }
 
 func entryOf(info fs.FileInfo) entry {
-	e := entry{kind: kindOf(info.Mode()), modTime: info.ModTime(), id: info}
+	e := entry{kind: kindOf(info.Mode()), modTime: info.ModTime(), id: info, setuid: info.Mode()&(fs.ModeSetuid|fs.ModeSetgid) != 0}
 	if e.kind == abi.TypeFile {
 		e.size = info.Size()
 	}
@@ -129,6 +129,21 @@ func (disk) remove(p place) error { return changeInRoot(p, (*os.Root).Remove) }
 func (disk) rename(from, to place) error {
 	return changeInRoot(from, func(root *os.Root, name string) error { return root.Rename(name, to.path) })
 }
+
+func (disk) forbids(p place) bool { return hostForbids(p) }
+
+// standing is the disk as a source. Its stat does not make a granted folder that
+// is missing, and nothing else is asked of a place before that.
+type standing struct{ disk }
+
+func (s standing) stat(p place) (entry, error) {
+	if _, err := p.folder.open(false); err != nil {
+		return entry{}, err
+	}
+	return s.disk.stat(p)
+}
+
+func (s standing) view(p place) (content, error) { return s.open(p, false) }
 
 type diskFile struct{ *os.File }
 

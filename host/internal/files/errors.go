@@ -57,6 +57,9 @@ func (c *Call) failure(r abi.FileRequest, err error) abi.Reply {
 		e.Target = h.guest
 	}
 	if reason, ok := errors.AsType[refusal](err); ok {
+		if reason == errUnrecorded {
+			c.deck.Miss(e)
+		}
 		reply := c.trace.Refuse(e, string(reason))
 		if reason == errCrossMount {
 			reply.Errno = abi.EXDEV // on which programs fall back to copying

@@ -12,30 +12,36 @@ import (
 	"github.com/airlock/airlock/host/internal/abi"
 )
 
-// overlay is the tree of a dry run: the disk, under changes that are kept in
-// memory. It only ever reads the disk. Its names are sensitive to letter case,
+// overlay is the tree of a dry run: a source, under changes that are kept in
+// memory. Its names are sensitive to letter case,
 // whatever the disk's are.
 type overlay struct {
-	tops  map[*folder]*node
-	quota Quota
-	pages int64 // held by all its files
+	source source
+	now    func() time.Time
+	tops   map[*folder]*node
+	quota  Quota
+	pages  int64 // held by all its files
 }
 
-func newOverlay(q Quota) *overlay { return &overlay{tops: map[*folder]*node{}, quota: q} }
+func newOverlay(s source, q Quota) *overlay {
+	return &overlay{source: s, now: now, tops: map[*folder]*node{}, quota: q}
+}
 
 // node is a file, folder or link that the call has made or come across.
 type node struct {
 	entry
-	origin *place // on the disk, which a rename does not change; nil if it is new
+	origin *place // in the source, which a rename does not change; nil if it is new
 	// children are a folder's names that are known so far. Nil is a removed one.
 	children map[string]*node
 	edits    *edits // nil until a file is changed
 }
 
-func newNode(kind abi.FileType) *node { return &node{entry: entry{kind: kind, modTime: now()}} }
+func (o *overlay) newNode(kind abi.FileType) *node {
+	return &node{entry: entry{kind: kind, modTime: o.now()}}
+}
 
-func loadNode(p place) (*node, error) {
-	e, err := disk{}.stat(p)
+func (o *overlay) load(p place) (*node, error) {
+	e, err := o.source.stat(p)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +50,7 @@ func loadNode(p place) (*node, error) {
 
 func now() time.Time { return time.Now().Round(0) }
 
-func (n *node) child(name string) (*node, error) {
+func (o *overlay) child(n *node, name string) (*node, error) {
 	child, known := n.children[name]
 	switch {
 	case child != nil:
@@ -52,7 +58,7 @@ func (n *node) child(name string) (*node, error) {
 	case known || n.origin == nil:
 		return nil, fs.ErrNotExist
 	}
-	child, err := loadNode(n.origin.child(name))
+	child, err := o.load(n.origin.child(name))
 	if err == nil {
 		n.put(name, child)
 	}
@@ -67,26 +73,26 @@ func (n *node) put(name string, child *node) {
 }
 
 // change gives a name in a folder to a node, or with nil takes it away.
-func (n *node) change(name string, child *node) {
+func (o *overlay) change(n *node, name string, child *node) {
 	n.put(name, child)
-	n.modTime = now()
+	n.modTime = o.now()
 	// Renames are free, so a name that hides nothing must not take up memory.
-	if child == nil && !n.hasOnDisk(name) {
+	if child == nil && !o.inSource(n, name) {
 		delete(n.children, name)
 	}
 }
 
-func (n *node) hasOnDisk(name string) bool {
+func (o *overlay) inSource(n *node, name string) bool {
 	if n.origin == nil {
 		return false
 	}
-	_, err := disk{}.stat(n.origin.child(name))
+	_, err := o.source.stat(n.origin.child(name))
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // checkWritable fails where the host's permissions would fail a live call.
-func (n *node) checkWritable() error {
-	if n.origin != nil && hostForbids(*n.origin) {
+func (o *overlay) checkWritable(n *node) error {
+	if n.origin != nil && o.source.forbids(*n.origin) {
 		return fs.ErrPermission
 	}
 	return nil
@@ -97,12 +103,9 @@ func (o *overlay) top(f *folder) (*node, error) {
 	if n := o.tops[f]; n != nil {
 		return n, nil
 	}
-	var n *node
-	_, err := f.open(false)
+	n, err := o.load(place{f, "."})
 	if errors.Is(err, fs.ErrNotExist) {
-		n, err = newNode(abi.TypeDir), nil
-	} else if err == nil {
-		n, err = loadNode(place{f, "."})
+		n, err = o.newNode(abi.TypeDir), nil
 	}
 	o.tops[f] = n
 	return n, err
@@ -112,7 +115,7 @@ func (o *overlay) find(p place) (*node, error) {
 	n, err := o.top(p.folder)
 	for name := range strings.SplitSeq(p.path, "/") {
 		if err == nil && name != "." {
-			n, err = n.child(name)
+			n, err = o.child(n, name)
 		}
 	}
 	return n, err
@@ -124,13 +127,13 @@ func (o *overlay) writableParent(p place) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parent, parent.checkWritable()
+	return parent, o.checkWritable(parent)
 }
 
 func (o *overlay) set(p place, n *node) error {
 	parent, err := o.writableParent(p)
 	if err == nil {
-		parent.change(path.Base(p.path), n)
+		o.change(parent, path.Base(p.path), n)
 	}
 	return err
 }
@@ -150,7 +153,7 @@ func (o *overlay) list(ctx context.Context, p place, enough int) ([]abi.FileInfo
 	}
 	var entries []abi.FileInfo
 	if n.origin != nil {
-		if entries, err = (disk{}).list(ctx, *n.origin, enough+len(n.children)); err != nil {
+		if entries, err = o.source.list(ctx, *n.origin, enough+len(n.children)); err != nil {
 			return nil, err
 		}
 	}
@@ -166,26 +169,31 @@ func (o *overlay) list(ctx context.Context, p place, enough int) ([]abi.FileInfo
 	return entries, nil
 }
 
-// readlink always goes to the disk, since a plugin can make no link.
+// readlink always goes to the source, since a plugin can make no link.
 func (o *overlay) readlink(p place) (string, error) {
 	n, err := o.find(p)
 	if err != nil {
 		return "", err
 	}
-	return disk{}.readlink(*n.origin)
+	return o.source.readlink(*n.origin)
+}
+
+func (o *overlay) forbids(p place) bool {
+	n, err := o.find(p)
+	return err == nil && o.checkWritable(n) != nil
 }
 
 func (o *overlay) open(p place, write bool) (file, error) {
 	n, err := o.find(p)
 	if err == nil && write {
-		err = n.checkWritable()
+		err = o.checkWritable(n)
 	}
 	if err != nil {
 		return nil, err
 	}
 	f := &overlayFile{overlay: o, node: n}
 	if n.origin != nil {
-		if f.base, err = (disk{}).open(*n.origin, false); err != nil {
+		if f.base, err = o.source.view(*n.origin); err != nil {
 			return nil, err
 		}
 	}
@@ -193,7 +201,7 @@ func (o *overlay) open(p place, write bool) (file, error) {
 }
 
 func (o *overlay) create(p place) (file, error) {
-	n := newNode(abi.TypeFile)
+	n := o.newNode(abi.TypeFile)
 	n.edits = newEdits(0)
 	if err := o.set(p, n); err != nil {
 		return nil, err
@@ -201,7 +209,7 @@ func (o *overlay) create(p place) (file, error) {
 	return &overlayFile{overlay: o, node: n}, nil
 }
 
-func (o *overlay) mkdir(p place) error { return o.set(p, newNode(abi.TypeDir)) }
+func (o *overlay) mkdir(p place) error { return o.set(p, o.newNode(abi.TypeDir)) }
 
 func (o *overlay) remove(p place) error { return o.set(p, nil) }
 

@@ -27,7 +27,7 @@ func newEdits(kept int64) *edits { return &edits{pages: map[int64]*[pageSize]byt
 type overlayFile struct {
 	overlay *overlay
 	*node
-	base file // the disk's file, open to read; nil if there is none
+	base content // the source's file; nil if there is none
 }
 
 func (f *overlayFile) stat() (entry, error) {
@@ -46,7 +46,7 @@ func (f *overlayFile) edit() error {
 		}
 		f.entry, f.edits = e, newEdits(e.size)
 	}
-	f.modTime = now()
+	f.modTime = f.overlay.now()
 	return nil
 }
 

@@ -24,17 +24,23 @@ type twins struct {
 	checks    []func()
 }
 
+// thicket makes a folder with every sort of file, for thicketMounts.
+func thicket(t tester) string {
+	return layout(t, "outside=s", "w/a/a=text", "w/a/b/c=deep", "w/a/c -> ../b", "w/b="+strings.Repeat("0123456", 1500),
+		"w/c/", "w/link -> a/b", "w/abs -> @/w/c", "w/out -> ../outside", "w/hard => outside", "w/fifo|",
+		"w/p/ro/a=fixed", "w/p/rw/a=shared")
+}
+
+var (
+	thicketMounts = []string{"/w+w", "/w/p/ro=w/p/ro", "/rw+w/p/rw", "/view=w", "/new+new"}
+	thicketPaths  = []string{"/w/b", "/w/a", "/w/c", "/w/a/b", "/w/a/c", "/w/link", "/w", "/w/abs", "/new", "/rw", "/w/p/rw", "/view/a", "/w/p/ro", "/w/out", "/w/hard"}
+)
+
 func newTwins(t tester, q Quota) *twins {
-	folder := func() string {
-		return layout(t, "outside=s", "w/a/a=text", "w/a/b/c=deep", "w/a/c -> ../b", "w/b="+strings.Repeat("0123456", 1500),
-			"w/c/", "w/link -> a/b", "w/abs -> @/w/c", "w/out -> ../outside", "w/hard => outside", "w/fifo|",
-			"w/p/ro/a=fixed", "w/p/rw/a=shared")
-	}
-	specs := []string{"/w+w", "/w/p/ro=w/p/ro", "/rw+w/p/rw", "/view=w", "/new+new"}
-	live, dry := folder(), folder()
+	live, dry := thicket(t), thicket(t)
 	return &twins{
-		live:   begin(t, mountAll(t, live, q, specs...), false),
-		dry:    begin(t, mountAll(t, dry, q, specs...), true),
+		live:   begin(t, mountAll(t, live, q, thicketMounts...), false),
+		dry:    begin(t, mountAll(t, dry, q, thicketMounts...), true),
 		checks: []func(){unchanged(t, dry), unchanged(t, live+"/w/p/ro"), unchanged(t, live+"/outside")},
 	}
 }
@@ -115,7 +121,7 @@ func TestDryRunCannotBeToldFromLive(t *testing.T) {
 	worked := map[abi.FileOp]int{}
 	rapid.Check(t, func(t *rapid.T) {
 		tw := newTwins(t, rapid.SampledFrom([]Quota{roomy, {Bytes: 20_000, Files: 4}}).Draw(t, "quota"))
-		known := []string{"/w/b", "/w/a", "/w/c", "/w/a/b", "/w/a/c", "/w/link", "/w", "/w/abs", "/new", "/rw", "/w/p/rw", "/view/a", "/w/p/ro", "/w/out", "/w/hard"}
+		known := slices.Clone(thicketPaths)
 		tw.send(opening("/w/b", abi.OpenWrite))
 		for range 120 {
 			r := drawRequest(t, known, slices.Sorted(maps.Keys(tw.live.handles)))

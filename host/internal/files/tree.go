@@ -14,10 +14,7 @@ import (
 // tree is where files are kept. It is asked only what the Call has found to be
 // allowed and possible, and is not expected to follow links.
 type tree interface {
-	stat(place) (entry, error)
-	// list returns names and types in no order. It may stop once it has enough.
-	list(ctx context.Context, p place, enough int) ([]abi.FileInfo, error)
-	readlink(place) (string, error)
+	names
 	open(p place, write bool) (file, error)
 	create(place) (file, error)
 	mkdir(place) error
@@ -25,16 +22,37 @@ type tree interface {
 	rename(from, to place) error
 }
 
-// file is an open regular file. It outlives its name.
-type file interface {
+// source is what lies under an overlay. It is only ever read.
+type source interface {
+	names
+	view(place) (content, error)
+}
+
+// names tells what is where.
+type names interface {
+	stat(place) (entry, error)
+	// list returns names and types in no order. It may stop once it has enough.
+	list(ctx context.Context, p place, enough int) ([]abi.FileInfo, error)
+	readlink(place) (string, error)
+	// forbids reports whether the host would not let a place be changed.
+	forbids(place) bool
+}
+
+// content is a regular file that is open to read. It outlives its name.
+type content interface {
 	io.ReaderAt
-	io.WriterAt
 	io.Closer
+	stat() (entry, error)
+}
+
+// file is content that can be changed.
+type file interface {
+	content
+	io.WriterAt
 	Truncate(size int64) error
 	// append writes at the end, wherever that is by then, and returns the new end.
 	append([]byte) (int64, error)
 	sync(context.Context) error
-	stat() (entry, error)
 }
 
 // place is a slash path without links in a granted folder. "." is the folder.
@@ -53,6 +71,7 @@ type entry struct {
 	size       int64 // of a regular file; that of a link would tell of its target
 	modTime    time.Time
 	hardLinked bool
+	setuid     bool        // or setgid
 	id         fs.FileInfo // nil unless it is on the disk
 }
 
@@ -70,7 +89,7 @@ func (e entry) checkOpen(write bool) error {
 		return errSpecialFile
 	case e.hardLinked:
 		return errHardLinked
-	case write && e.id != nil && e.id.Mode()&(fs.ModeSetuid|fs.ModeSetgid) != 0:
+	case write && e.setuid:
 		return errSetuid
 	}
 	return nil

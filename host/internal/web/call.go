@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/netip"
 
 	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/replay"
+	"github.com/airlock/airlock/host/internal/tape"
 	"github.com/airlock/airlock/host/internal/trace"
 )
 
@@ -17,11 +19,15 @@ const maxRedirects = 10
 
 // Call makes the requests of one call. It is not safe for concurrent use.
 type Call struct {
-	client *Client
-	ctx    context.Context
-	trace  *trace.Trace
-	mode   Mode
-	tape   *replay.Tape
+	client  *Client
+	ctx     context.Context
+	trace   *trace.Trace
+	mode    Mode
+	replays *replay.Tape
+
+	deck  *tape.Deck   // may be nil
+	asked tape.Request // by the hop under way, if the deck is in use
+	heard *tape.Reply  // likewise
 }
 
 // Do makes a request and follows its redirects. Each hop is checked, counted
@@ -51,15 +57,35 @@ func (c *Call) hop(e abi.Event, req *request) (abi.Reply, *request) {
 	if reply, ok := c.trace.CountRequest(e, c.client.quota.Requests); !ok {
 		return reply, nil
 	}
+	if c.deck.InUse() {
+		return c.exchange(e, req)
+	}
+	return c.answer(e, req)
+}
+
+// answer is hop, for a request that is granted.
+func (c *Call) answer(e abi.Event, req *request) (abi.Reply, *request) {
 	switch recording, unrecorded := c.recording(req); {
 	case recording != nil:
 		return c.replay(e, req, recording)
+	case c.deck.InUse() && c.deck.Follow != nil:
+		return c.follow(e, req)
 	case unrecorded != nil:
 		return c.trace.Refuse(e, unrecorded.Error()), nil
+	}
+	return c.pass(e, req)
+}
+
+// pass lets a request go as far as the mode allows.
+func (c *Call) pass(e abi.Event, req *request) (abi.Reply, *request) {
+	switch {
 	case c.mode != Live && !req.onlyReads():
 		return c.capture(e, req), nil
 	case c.mode == Offline:
 		return c.trace.Refuse(e, "this run has no network"), nil
+	}
+	if reason := c.client.missingSecret(req); reason != "" {
+		return c.trace.Refuse(e, reason), nil
 	}
 	transport, reply := c.route(e, req)
 	if transport == nil {
@@ -81,8 +107,14 @@ func (c *Call) route(e abi.Event, req *request) (*http.Transport, abi.Reply) {
 	if reachable := c.client.rules.reachable(req, addrs); len(reachable) > 0 {
 		return network.direct(reachable, req.port), abi.Reply{}
 	}
-	e.Target += fmt.Sprintf(" (its host resolves to %s, a private address that needs a rule too)", addrs[0])
-	return nil, c.trace.Deny(e, trace.GrantHTTP, ruleFor(host{addr: addrs[0]}, req.port))
+	return nil, c.bar(e, req, addrs[0])
+}
+
+// bar denies a request whose host resolves to a private address.
+func (c *Call) bar(e abi.Event, req *request, addr netip.Addr) abi.Reply {
+	c.hear(tape.Reply{Barred: addr.String()})
+	e.Target += fmt.Sprintf(" (its host resolves to %s, a private address that needs a rule too)", addr)
+	return c.trace.Deny(e, trace.GrantHTTP, ruleFor(host{addr: addr}, req.port))
 }
 
 func (c *Call) send(e abi.Event, req *request, transport *http.Transport) (abi.Reply, *request) {
@@ -105,6 +137,8 @@ func (c *Call) send(e abi.Event, req *request, transport *http.Transport) (abi.R
 // receive records a response, and makes the reply or the next request.
 func (c *Call) receive(e abi.Event, req *request, resp *http.Response) (abi.Reply, *request) {
 	if to := location(resp); to != "" {
+		to = c.client.Scrub(to) // so that it carries no secret onwards
+		c.hear(tape.Reply{Number: int64(resp.StatusCode), Headers: map[string]string{"location": to}})
 		c.record(e, req, resp.StatusCode, 0)
 		return c.redirect(req, resp.StatusCode, to)
 	}
@@ -112,13 +146,12 @@ func (c *Call) receive(e abi.Event, req *request, resp *http.Response) (abi.Repl
 	if err != nil {
 		return c.fail(e, err), nil
 	}
+	c.hear(tape.Reply{Number: reply.Number, Headers: reply.Headers, Body: reply.Data})
 	c.record(e, req, resp.StatusCode, len(reply.Data))
 	return reply, nil
 }
 
-// redirect scrubs the location first, so that it carries no secret onwards.
 func (c *Call) redirect(req *request, status int, location string) (abi.Reply, *request) {
-	location = c.client.Scrub(location)
 	to, err := parseTarget(req.url, location)
 	if err != nil {
 		return c.fail(c.event(req.method, withoutUserinfo(location)), fmt.Errorf("redirected here, but %w", err)), nil
@@ -134,6 +167,7 @@ func (c *Call) capture(e abi.Event, req *request) abi.Reply {
 	if req.method != http.MethodHead {
 		reply.Data = []byte("{}")
 	}
+	c.hear(tape.Reply{Number: reply.Number, Headers: reply.Headers, Body: reply.Data})
 	return reply
 }
 
@@ -154,12 +188,14 @@ func (c *Call) record(e abi.Event, req *request, status, received int) {
 // fail records why a request came to nothing, and makes the reply.
 func (c *Call) fail(e abi.Event, err error) abi.Reply {
 	if errors.Is(err, errTooLarge) {
+		c.hear(tape.Reply{Failure: &abi.Failure{Code: abi.CodeBudget, Message: errTooLarge.Error()}})
 		return c.trace.Spent(e, "response", abi.Size(c.client.quota.Response))
 	}
 	e.Detail = c.client.Scrub(err.Error())
 	if errors.As(err, new(refusal)) {
 		return c.trace.Refuse(e, e.Detail)
 	}
+	c.hear(tape.Reply{Failure: &abi.Failure{Code: abi.CodePluginError, Message: e.Detail}})
 	e.Failed = true
 	c.trace.Record(e)
 	e = e.Clipped()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -14,14 +15,14 @@ import (
 	"github.com/airlock/airlock/host/internal/replay"
 )
 
-// recording finds the answer to a request on the call's tape; see replay.Tape.Next.
+// recording finds the answer to a request among the call's replays; see replay.Tape.Next.
 func (c *Call) recording(req *request) (*replay.Recording, error) {
-	return c.tape.Next(func(r replay.Recording) bool {
+	return c.replays.Next(func(r replay.Recording) bool {
 		if r.Tool != "" || !strings.EqualFold(cmp.Or(r.Method, http.MethodGet), req.method) {
 			return false
 		}
 		recorded, err := parseTarget(nil, r.URL)
-		return err == nil && sameURL(recorded.url, req.url)
+		return err == nil && address(recorded.url) == address(req.url)
 	}, req.body)
 }
 
@@ -43,19 +44,34 @@ func (c *Call) replay(e abi.Event, req *request, r *replay.Recording) (abi.Reply
 	return c.receive(e, req, resp)
 }
 
-// sameURL compares two URLs from parseTarget, whatever they escape and however
-// they order the keys of their queries.
-func sameURL(a, b *url.URL) bool {
-	return a.Scheme == b.Scheme && a.Host == b.Host &&
-		slices.Equal(segments(a), segments(b)) && slices.Equal(parameters(a), parameters(b))
+// address spells a URL from parseTarget in one way, whatever it escapes and
+// however it orders the keys of its query. It escapes only what it must, so that
+// a person, or a rule for redaction, can read it.
+func address(u *url.URL) string {
+	segments := strings.Split(u.EscapedPath(), "/")
+	for i, segment := range segments {
+		segments[i] = escaped(unescaped(url.PathUnescape, segment), "/?")
+	}
+	text, mark := u.Scheme+"://"+u.Host+strings.Join(segments, "/"), "?"
+	var query strings.Builder
+	for _, pair := range parameters(u) {
+		query.WriteString(mark + escaped(pair[0], "&=+") + "=" + escaped(pair[1], "&+"))
+		mark = "&"
+	}
+	return text + query.String()
 }
 
-func segments(u *url.URL) []string {
-	parts := strings.Split(u.EscapedPath(), "/")
-	for i, part := range parts {
-		parts[i] = unescaped(url.PathUnescape, part)
+// escaped escapes the special bytes, and those that no part of a URL may have.
+func escaped(text, special string) string {
+	var out []byte
+	for _, c := range []byte(text) {
+		if c <= ' ' || c > '~' || c == '%' || c == '#' || strings.IndexByte(special, c) >= 0 {
+			out = fmt.Appendf(out, "%%%02X", c)
+		} else {
+			out = append(out, c)
+		}
 	}
-	return parts
+	return string(out)
 }
 
 // parameters sorts a query by key. The values of one key keep their order, which

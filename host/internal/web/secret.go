@@ -23,6 +23,8 @@ type Secret struct {
 	// Value is printable ASCII, and at least 8 characters. White space around it,
 	// such as a file's last newline, is dropped.
 	Value string
+	// Missing says why there is no Value. A request that would carry it is refused.
+	Missing string
 }
 
 // CheckSecret says what is wrong with a secret, apart from its Value.
@@ -45,7 +47,7 @@ func (s Secret) explain(err error) error {
 // binding is a checked Secret.
 type binding struct {
 	site
-	header, prefix, value string
+	header, prefix, value, missing string
 }
 
 func bindAll(secrets []Secret, granted rules) (all []binding, err error) {
@@ -64,6 +66,9 @@ func bindAll(secrets []Secret, granted rules) (all []binding, err error) {
 
 func bind(s Secret, granted rules) (b binding, err error) {
 	b = binding{header: cmp.Or(s.Header, "Authorization"), prefix: s.Prefix, value: strings.TrimSpace(s.Value)}
+	if b.value == "" {
+		b.missing = s.Missing
+	}
 	if _, path := cutPath(s.Host); path != "" || strings.Contains(s.Host, " ") {
 		return b, errors.New("give only a host and perhaps a port, like api.example.com or localhost:8080")
 	}
@@ -85,6 +90,8 @@ func bind(s Secret, granted rules) (b binding, err error) {
 
 func (b binding) checkValue() error {
 	switch {
+	case b.missing != "":
+		return nil
 	case b.value == "":
 		return errors.New("its value is empty")
 	case len(b.value) < minSecret:
@@ -118,6 +125,16 @@ func (c *Client) secretsFor(req *request) []binding {
 func (c *Client) mayCarrySecrets(req *request) bool {
 	return req.url.Scheme == "https" || req.host.literal() && req.host.private() ||
 		slices.ContainsFunc(c.rules, func(r rule) bool { return r.scheme == "http" && r.allows(req, req.host) })
+}
+
+// missingSecret says why a request cannot be sent with its secrets, if it cannot.
+func (c *Client) missingSecret(req *request) string {
+	for _, b := range c.secrets {
+		if b.missing != "" && b.has(req.host, req.port) && c.mayCarrySecrets(req) {
+			return b.missing
+		}
+	}
+	return ""
 }
 
 // headerFor makes the headers that go on the wire for one hop.

@@ -77,7 +77,9 @@ func New(g Grants, q Quota) (*Client, error) {
 	}
 	c := &Client{rules: rules, secrets: secrets, quota: q, network: newNetwork(g.Proxy, g.RootCAs)}
 	for _, s := range secrets {
-		c.scrubber.add(s.value)
+		if s.value != "" {
+			c.scrubber.add(s.value)
+		}
 	}
 	return c, nil
 }
@@ -87,10 +89,15 @@ func (c *Client) Close() { c.network.close() }
 
 // Scrub replaces every secret in text. Scrub a text before cutting it short: a
 // part of a secret is not recognised.
-func (c *Client) Scrub(text string) string { return string(c.scrubber.scrub([]byte(text))) }
+func (c *Client) Scrub(text string) string {
+	if len(c.scrubber.forms) == 0 {
+		return text
+	}
+	return string(c.scrubber.scrub([]byte(text)))
+}
 
 // Begin starts one call, whose requests end with ctx and are recorded in t. The
-// tape answers those that it can, in any mode.
-func (c *Client) Begin(ctx context.Context, t *trace.Trace, mode Mode, tape *replay.Tape) *Call {
-	return &Call{client: c, ctx: ctx, trace: t, mode: mode, tape: tape}
+// replays answer those that they can, in any mode.
+func (c *Client) Begin(ctx context.Context, t *trace.Trace, mode Mode, replays *replay.Tape) *Call {
+	return &Call{client: c, ctx: ctx, trace: t, mode: mode, replays: replays}
 }

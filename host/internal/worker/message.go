@@ -9,11 +9,12 @@ import (
 	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/confine"
 	"github.com/airlock/airlock/host/internal/engine"
+	"github.com/airlock/airlock/host/internal/wire"
 )
 
 // wireVersion must rise with any change to the messages, since a worker may be
 // a program of another release.
-const wireVersion = 2
+const wireVersion = 3
 
 // kind says what a message is. With the parent's on the left, they go:
 //
@@ -59,35 +60,37 @@ type message struct {
 	failure      *abi.Failure
 	fuel, memory int64
 	elapsed      time.Duration
+	start        abi.Instant
 }
 
-func (m *message) walk(c *codec) {
-	number(c, &m.job)
+func (m *message) walk(c *wire.Codec) {
+	wire.Number(c, &m.job)
 	switch m.kind {
 	case kindConfine, kindProbe:
-		text(c, &m.path)
+		wire.Text(c, &m.path)
 	case kindWalls:
-		list(c, &m.walls, maxWalls, (*codec).wall)
+		wire.List(c, &m.walls, maxWalls, carryWall)
 	case kindLoad:
-		c.spec(&m.spec)
-		c.bytes(&m.module)
+		carrySpec(c, &m.spec)
+		wire.Bytes(c, &m.module)
 	case kindLoaded:
-		optional(c, &m.failure, (*codec).failure)
-		list(c, &m.exports, maxExports, text)
+		wire.Optional(c, &m.failure, carryFailure)
+		wire.List(c, &m.exports, maxExports, wire.Text)
 	case kindRun:
-		list(c, &m.calls, unbounded, (*codec).call)
+		wire.List(c, &m.calls, wire.Unbounded, carryCall)
 	case kindNote:
-		c.event(&m.note)
+		carryEvent(c, &m.note)
 	case kindAsk:
-		c.request(&m.request)
+		carryRequest(c, &m.request)
 	case kindReply:
-		c.reply(&m.reply)
+		carryReply(c, &m.reply)
 	case kindResult:
-		optional(c, &m.failure, (*codec).failure)
-		number(c, &m.fuel)
-		number(c, &m.memory)
-		number(c, &m.elapsed)
-		c.bytes(&m.output)
+		wire.Optional(c, &m.failure, carryFailure)
+		wire.Number(c, &m.fuel)
+		wire.Number(c, &m.memory)
+		wire.Number(c, &m.elapsed)
+		wire.Number(c, &m.start)
+		wire.Bytes(c, &m.output)
 	}
 }
 
@@ -97,11 +100,11 @@ const headerSize = 9
 // appendTo adds the message's frame to buf.
 func (m *message) appendTo(buf []byte) []byte {
 	start := len(buf)
-	c := codec{buf: append(buf, make([]byte, headerSize)...)}
+	c := wire.Codec{Buf: append(buf, make([]byte, headerSize)...)}
 	m.walk(&c)
-	c.buf[start] = byte(m.kind)
-	binary.LittleEndian.PutUint64(c.buf[start+1:], uint64(len(c.buf)-start-headerSize))
-	return c.buf
+	c.Buf[start] = byte(m.kind)
+	binary.LittleEndian.PutUint64(c.Buf[start+1:], uint64(len(c.Buf)-start-headerSize))
+	return c.Buf
 }
 
 // bounds are the kinds of message that a reader accepts, each with the size of
@@ -124,11 +127,11 @@ func readMessage(r io.Reader, accepted bounds) (*message, error) {
 	if size > uint64(limit) {
 		return nil, violation(fmt.Sprintf("a message of %d bytes, where the limit is %d", size, limit))
 	}
-	c := codec{buf: make([]byte, size), reading: true}
-	if _, err := io.ReadFull(r, c.buf); err != nil {
+	c := wire.Codec{Buf: make([]byte, size), Reading: true}
+	if _, err := io.ReadFull(r, c.Buf); err != nil {
 		return nil, err
 	}
-	if m.walk(&c); c.failed || len(c.buf) > 0 {
+	if m.walk(&c); !c.Done() {
 		return nil, violation("a malformed message")
 	}
 	return m, nil

@@ -67,7 +67,7 @@ func samples() []message {
 		{kind: kindReply, job: 1, reply: filled[abi.Reply]()},
 		{kind: kindReply, job: 1},
 		{kind: kindReply, job: 1, reply: abi.Reply{Data: []byte{}, Headers: map[string]string{}}},
-		{kind: kindResult, job: 1, output: []byte{}, fuel: 2, memory: 3, elapsed: 4},
+		{kind: kindResult, job: 1, output: []byte{}, fuel: 2, memory: 3, elapsed: 4, start: 5},
 		{kind: kindResult, job: 1, failure: filled[*abi.Failure]()},
 		{kind: kindCancel, job: 1 << 63},
 	}

@@ -103,7 +103,7 @@ func (p *process) follow(ctx context.Context, j *job, b *batch, deadline time.Ti
 }
 
 func (m *message) outcome() abi.Outcome {
-	out := abi.Outcome{Output: m.output, Fuel: m.fuel, Memory: m.memory, Elapsed: m.elapsed}
+	out := abi.Outcome{Output: m.output, Fuel: m.fuel, Memory: m.memory, Elapsed: m.elapsed, Start: m.start}
 	if m.failure != nil {
 		out.Err = m.failure
 	}

@@ -44,7 +44,10 @@ func (r *serverRun) run(calls []engine.Request) {
 		if out.Err == nil {
 			out = r.server.plugin.Load().Call(r.ctx, call, r)
 		}
-		r.add(&message{kind: kindResult, output: out.Output, failure: sendable(out.Err), fuel: out.Fuel, memory: out.Memory, elapsed: out.Elapsed})
+		r.add(&message{
+			kind: kindResult, output: out.Output, failure: sendable(out.Err),
+			fuel: out.Fuel, memory: out.Memory, elapsed: out.Elapsed, start: out.Start,
+		})
 		r.flush()
 	}
 	r.cancel()

@@ -6,6 +6,7 @@ import (
 	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/confine"
 	"github.com/airlock/airlock/host/internal/engine"
+	"github.com/airlock/airlock/host/internal/wire"
 )
 
 // The longest lists that a worker may send. No module can need more.
@@ -16,109 +17,111 @@ const (
 	maxHeaders = 1 << 16
 )
 
-func (c *codec) wall(w *confine.Wall) {
-	text(c, &w.Name)
-	c.bool(&w.Up)
-	text(c, &w.Detail)
+func carryWall(c *wire.Codec, w *confine.Wall) {
+	wire.Text(c, &w.Name)
+	wire.Bool(c, &w.Up)
+	wire.Text(c, &w.Detail)
 }
 
-func (c *codec) spec(s *engine.Spec) {
-	number(c, &s.Limits.Timeout)
-	number(c, &s.Limits.Memory)
-	number(c, &s.Limits.Output)
-	number(c, &s.Limits.Fuel)
-	c.table(&s.Config, unbounded)
-	list(c, &s.Args, unbounded, text)
-	list(c, &s.Mounts, unbounded, text)
-	list(c, &s.Funcs, unbounded, func(c *codec, f *abi.CustomFunc) {
-		text(c, &f.Module)
-		text(c, &f.Name)
-		list(c, &f.Params, unbounded, number)
-		number(c, &f.Result)
+func carrySpec(c *wire.Codec, s *engine.Spec) {
+	wire.Number(c, &s.Limits.Timeout)
+	wire.Number(c, &s.Limits.Memory)
+	wire.Number(c, &s.Limits.Output)
+	wire.Number(c, &s.Limits.Fuel)
+	wire.Table(c, &s.Config, wire.Unbounded)
+	wire.List(c, &s.Args, wire.Unbounded, wire.Text)
+	wire.List(c, &s.Mounts, wire.Unbounded, wire.Text)
+	wire.List(c, &s.Funcs, wire.Unbounded, func(c *wire.Codec, f *abi.CustomFunc) {
+		wire.Text(c, &f.Module)
+		wire.Text(c, &f.Name)
+		wire.List(c, &f.Params, wire.Unbounded, wire.Number)
+		wire.Number(c, &f.Result)
 	})
-	c.bool(&s.ForceSnapshot)
+	wire.Bool(c, &s.ForceSnapshot)
 }
 
-func (c *codec) call(r *engine.Request) {
-	text(c, &r.Export)
-	c.bytes(&r.Input)
-	number(c, &r.Seed)
+func carryCall(c *wire.Codec, r *engine.Request) {
+	wire.Text(c, &r.Export)
+	wire.Bytes(c, &r.Input)
+	wire.Number(c, &r.Seed)
+	wire.Number(c, &r.Start)
 }
 
-func (c *codec) failure(f *abi.Failure) {
-	text(c, &f.Code)
-	text(c, &f.Message)
+func carryFailure(c *wire.Codec, f *abi.Failure) {
+	wire.Text(c, &f.Code)
+	wire.Text(c, &f.Message)
 }
 
-// event leaves out how an operation ended and what it cost, which only the
+// carryEvent leaves out how an operation ended and what it cost, which only the
 // parent can know.
-func (c *codec) event(e *abi.Event) {
-	text(c, &e.Kind)
-	text(c, &e.Op)
-	text(c, &e.Target)
-	text(c, &e.Detail)
-	c.bool(&e.Denied)
-	c.bool(&e.Captured)
+func carryEvent(c *wire.Codec, e *abi.Event) {
+	wire.Text(c, &e.Kind)
+	wire.Text(c, &e.Op)
+	wire.Text(c, &e.Target)
+	wire.Text(c, &e.Detail)
+	wire.Bool(c, &e.Denied)
+	wire.Bool(c, &e.Captured)
 }
 
-func (c *codec) request(r *abi.Request) {
-	number(c, &r.TimeLeft)
-	optional(c, &r.File, (*codec).fileRequest)
-	optional(c, &r.HTTP, func(c *codec, r *abi.HTTPRequest) {
-		text(c, &r.Method)
-		text(c, &r.URL)
-		c.table(&r.Headers, maxHeaders)
-		c.bytes(&r.Body)
+func carryRequest(c *wire.Codec, r *abi.Request) {
+	wire.Number(c, &r.TimeLeft)
+	wire.Optional(c, &r.File, carryFileRequest)
+	wire.Optional(c, &r.HTTP, func(c *wire.Codec, r *abi.HTTPRequest) {
+		wire.Text(c, &r.Method)
+		wire.Text(c, &r.URL)
+		wire.Table(c, &r.Headers, maxHeaders)
+		wire.Bytes(c, &r.Body)
 	})
-	optional(c, &r.State, func(c *codec, r *abi.StateRequest) {
-		text(c, &r.Op)
-		text(c, &r.Key)
-		c.bytes(&r.Value)
+	wire.Optional(c, &r.State, func(c *wire.Codec, r *abi.StateRequest) {
+		wire.Text(c, &r.Op)
+		wire.Text(c, &r.Key)
+		wire.Bytes(c, &r.Value)
 	})
-	optional(c, &r.Func, func(c *codec, r *abi.FuncRequest) {
-		number(c, &r.Index)
-		list(c, &r.Args, maxArgs, func(c *codec, v *abi.Value) {
-			number(c, &v.Int)
-			c.bytes(&v.Bytes)
+	wire.Optional(c, &r.Func, func(c *wire.Codec, r *abi.FuncRequest) {
+		wire.Number(c, &r.Index)
+		wire.List(c, &r.Args, maxArgs, func(c *wire.Codec, v *abi.Value) {
+			wire.Number(c, &v.Int)
+			wire.Bytes(c, &v.Bytes)
 		})
 	})
-	optional(c, &r.Service, func(c *codec, r *abi.ServiceRequest) {
-		text(c, &r.Op)
-		text(c, &r.Name)
-		c.bytes(&r.Body)
+	wire.Optional(c, &r.Service, func(c *wire.Codec, r *abi.ServiceRequest) {
+		wire.Text(c, &r.Op)
+		wire.Text(c, &r.Name)
+		wire.Bytes(c, &r.Body)
 	})
 }
 
-func (c *codec) fileRequest(r *abi.FileRequest) {
-	text(c, &r.Op)
-	text(c, &r.Path)
-	text(c, &r.To)
-	number(c, &r.Flags)
-	number(c, &r.Handle)
-	number(c, &r.Offset)
-	number(c, &r.Size)
-	c.bytes(&r.Data)
+func carryFileRequest(c *wire.Codec, r *abi.FileRequest) {
+	wire.Text(c, &r.Op)
+	wire.Text(c, &r.Path)
+	wire.Text(c, &r.To)
+	wire.Number(c, &r.Flags)
+	wire.Number(c, &r.Handle)
+	wire.Number(c, &r.Offset)
+	wire.Number(c, &r.Size)
+	wire.Bytes(c, &r.Data)
 }
 
-func (c *codec) reply(r *abi.Reply) {
-	optional(c, &r.Stop, (*codec).failure)
-	number(c, &r.Errno)
-	optional(c, &r.Err, (*codec).failure)
-	c.bytes(&r.Data)
-	number(c, &r.Number)
-	c.fileInfo(&r.Info)
-	list(c, &r.Entries, unbounded, (*codec).fileInfo)
-	c.table(&r.Headers, unbounded)
+func carryReply(c *wire.Codec, r *abi.Reply) {
+	wire.Optional(c, &r.Stop, carryFailure)
+	wire.Number(c, &r.Errno)
+	wire.Optional(c, &r.Err, carryFailure)
+	wire.Bytes(c, &r.Data)
+	wire.Number(c, &r.Number)
+	carryFileInfo(c, &r.Info)
+	wire.List(c, &r.Entries, wire.Unbounded, carryFileInfo)
+	wire.Table(c, &r.Headers, wire.Unbounded)
+	wire.Number(c, &r.Skip)
 }
 
-func (c *codec) fileInfo(f *abi.FileInfo) {
-	text(c, &f.Name)
-	number(c, &f.Type)
-	number(c, &f.Size)
+func carryFileInfo(c *wire.Codec, f *abi.FileInfo) {
+	wire.Text(c, &f.Name)
+	wire.Number(c, &f.Type)
+	wire.Number(c, &f.Size)
 	seconds, nanos := f.ModTime.Unix(), int64(f.ModTime.Nanosecond())
-	number(c, &seconds)
-	number(c, &nanos)
-	if c.reading {
+	wire.Number(c, &seconds)
+	wire.Number(c, &nanos)
+	if c.Reading {
 		f.ModTime = time.Unix(seconds, nanos).UTC()
 	}
 }
