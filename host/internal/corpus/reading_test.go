@@ -189,7 +189,7 @@ func TestBadRecordingsAndAsserts(t *testing.T) {
 		{"recorded", `[{tool: a}]`, `item 1: needs "result" or "error"`},
 		{"recorded", `[{tool: a, result: 1}, 2]`, `item 2: needs "http" or "tool"`},
 		{"assert", `[{type: equals}]`, "must be a list like"},
-		{"assert", `[{use: contians}]`, `item 1: "use" must name a built-in scorer, not "contians" (did you mean "contains"?)`},
+		{"assert", `[{use: contaims}]`, `item 1: "use" must name a built-in scorer, not "contaims" (did you mean "contains"?)`},
 		{"assert", `[{use: exact}]`, `item 1: exact needs "expected"`},
 		{"assert", `[{use: is_json, weight: 0}]`, `item 1: "weight" must be a number above 0`},
 		{"assert", `[{use: is_json, config: {shcema: {}}}]`, `item 1: the config of is_json: unknown key "shcema"`},

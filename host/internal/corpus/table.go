@@ -84,14 +84,11 @@ func (h *header) object(out []byte, cells []string) ([]byte, error) {
 		if !s.isContent() && s.cell(cells) != "" {
 			cells[s.column.index] = strings.TrimSpace(s.cell(cells))
 		}
-		start := len(out)
-		value, err := s.append(append(typed.Quote(out, s.name), ':'), cells)
-		if err != nil {
-			if value, err = s.asText(out[:start], cells, err); err != nil {
-				return nil, err
-			}
+		var err error
+		if out, err = s.appendKey(append(typed.Quote(out, s.name), ':'), cells); err != nil {
+			return nil, err
 		}
-		out = append(value, ',')
+		out = append(out, ',')
 	}
 	out[len(out)-1] = '}'
 	return out, jsonx.Check(out) // for its depth
@@ -118,15 +115,19 @@ func (h *header) checkWidth(cells []string) error {
 	return nil
 }
 
-// asText takes the cell of an output as text after all, and that of a label
-// which is plainly no object. An output is to be graded, however wrong, and a
-// label need not be a whole output.
-func (s *slot) asText(out []byte, cells []string, cause error) ([]byte, error) {
+// appendKey is append for a key of a case. It takes the cell of an output as text
+// if nothing else fits, and that of a label which is plainly no object. An output
+// is to be graded, however wrong, and a label need not be a whole output.
+func (s *slot) appendKey(out []byte, cells []string) ([]byte, error) {
+	value, cause := s.append(out, cells)
+	if cause == nil {
+		return value, nil
+	}
 	plain := errors.Is(cause, typed.ErrNotObject)
 	switch cell := s.cell(cells); {
 	case textfile.Blank(cell):
 	case s.name == "output", s.name == "expected" && plain:
-		return typed.Quote(append(typed.Quote(out, s.name), ':'), cell), nil
+		return typed.Quote(out, cell), nil
 	case s.name == "input" && plain:
 		return nil, fmt.Errorf(`%w: name the column after its argument, or input.input if that is the argument's name`, cause)
 	}

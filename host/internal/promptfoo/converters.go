@@ -12,7 +12,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/airlock/airlock/host/internal/corpus/typed"
-	"github.com/airlock/airlock/host/internal/jsonx"
 )
 
 // equals compares as text in promptfoo, where 4 is "4". Here types count, so a
@@ -21,7 +20,7 @@ func equals(a assertion) (scorer, error) {
 	switch text := textOf(a.value); {
 	case a.value == nil:
 		return scorer{}, errors.New(`it has no "value"`)
-	case jsonx.Check([]byte(text)) != nil || text[0] == '"' || text != strings.TrimSpace(text):
+	case !json.Valid([]byte(text)) || text[0] == '"' || text != strings.TrimSpace(text):
 		return scorer{use: "exact", expected: text}, nil
 	case text[0] == '{' || text[0] == '[':
 		return scorer{use: "exact", expected: json.RawMessage(text)}, nil
@@ -47,7 +46,7 @@ func withList(c config) converter {
 func regex(a assertion) (scorer, error) {
 	pattern, err := a.text()
 	if _, bad := regexp.Compile(pattern); bad != nil {
-		err = fmt.Errorf("patterns here are Go's, with no lookaround or backreferences (%.100v)", bad)
+		err = fmt.Errorf("patterns here are Go's, with no lookaround or backreferences (%.100s)", bad.Error())
 	}
 	return scorer{use: "regex", expected: pattern}, err
 }

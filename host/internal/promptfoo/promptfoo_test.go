@@ -146,7 +146,7 @@ func TestAssertions(t *testing.T) {
 		`contains, value: "{{ a | upper }}"`:             "its value is a template",
 		`contains, value: a, transform: output.a`:        "its transform is code",
 		`contains, value: a, weight: 0`:                  "a weight must be above 0",
-		`contians, value: a`:                             `(did you mean "contains"?)`,
+		`contaims, value: a`:                             `(did you mean "contains"?)`,
 		`contains`:                                       `its "value" must be some text`,
 		`similar, value: a, threshold: 80`:               "its threshold must be from 0 to 1",
 		`equals, value: file://missing.txt`:              "its value must be one file",

@@ -110,7 +110,7 @@ func spelling(word string) kinds {
 		return null
 	case len(word) <= len("false") && (strings.EqualFold(word, "true") || strings.EqualFold(word, "false")): // "ſ" folds to "s"
 		return boolean
-	case !strings.Contains("[{-0123456789", word[:1]) || jsonx.Check([]byte(word)) != nil:
+	case !strings.ContainsAny(word[:1], "[{-0123456789") || jsonx.Check([]byte(word)) != nil:
 		return 0
 	case word[0] == '[':
 		return list
