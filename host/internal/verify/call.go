@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -57,7 +58,7 @@ func (v *verifier) callSeeded(ctx context.Context, s sample, seed uint64) reply 
 	request := v.request(s)
 	switch {
 	case v.err != nil:
-	case v.Kind == Tool && (v.Inner != "" || json.Valid(request)):
+	case v.Kind == Tool && !v.isPlainText(request):
 		opts.Replay = s.recorded
 		v.err = r.callTool(ctx, v.tool, request, opts)
 	default:
@@ -67,6 +68,13 @@ func (v *verifier) callSeeded(ctx context.Context, s sample, seed uint64) reply 
 		v.read(&r)
 	}
 	return r
+}
+
+// isPlainText reports whether a tool is to get an input as airlock run would give
+// it, unchecked. What is meant for JSON and is not must not pass for text.
+func (v *verifier) isPlainText(input []byte) bool {
+	meantForJSON := v.Contract.InputSchema != nil || json.Valid(input) || bytes.HasPrefix(bytes.TrimSpace(input), []byte("{"))
+	return v.Inner == "" && (len(input) == 0 || !meantForJSON)
 }
 
 // request is the input of the call that a sample stands for.

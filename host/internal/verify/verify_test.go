@@ -139,6 +139,7 @@ func trials(counter string) []trial {
 		{"no given sample suits", records, within, "shape", Fail, "no config"},
 		{"a config in the case", Subject{Kind: Scorer, Input: []byte(`{"output": 1, "expected": 1, "config": {"within": 1}}`)}, within, "shape", Pass, ""},
 		{"some cases fail", Subject{Kind: Tool, Cases: cases(`{"a": []}`, `0`, `{}`, `0`)}, `x => x.a.length`, "shape", Warn, `1 of 2 samples, as on case "2"`},
+		{"a slip in the given JSON", Subject{Kind: Tool, Input: []byte(`{"a": 1,}`)}, `(call $digit (i32.const 1))`, "shape", Fail, "invalid arguments"},
 		{"no grant", aTool, fetch, "shape", Skip, "denied"},
 
 		{"a changing server", fetching, fetch, "repeatable", Fail, "the same clock"},
