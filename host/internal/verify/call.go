@@ -161,9 +161,10 @@ func (v *verifier) read(r *reply) {
 			r.ending = outOfRange
 		}
 	}
-	if r.ending == answered {
+	switch r.ending {
+	case answered:
 		v.inBounds++
-	} else if r.ending == outOfRange {
+	case outOfRange:
 		v.outside = cmp.Or(v.outside, new(*r))
 	}
 }

@@ -19,18 +19,18 @@ func (s sample) withOutput(name string, output []byte) sample {
 	return s
 }
 
-func rightAnswer(name, input, label string) sample {
-	return sample{name: name, input: []byte(input), output: []byte(label), expected: []byte(label)}
+func rightAnswer(name, label string) sample {
+	return sample{name: name, input: []byte(letter), output: []byte(label), expected: []byte(label)}
 }
 
 const letter = `{"text": "Thanks for your patience. Mara Lind has asked us to send the 3 parcels of tea, rice and salt to her shop in Bergen before Friday, and to call first."}`
 
 // madeUpCases have a label of each shape, since a scorer may take only one.
 var madeUpCases = []sample{
-	rightAnswer("a made-up object", letter, `{"name": "Mara Lind", "city": "Bergen", "parcels": 3}`),
-	rightAnswer("a made-up text", letter, `"Mara Lind in Bergen"`),
-	rightAnswer("a made-up list", letter, `["tea", "rice", "salt"]`),
-	rightAnswer("a made-up number", letter, `3`),
+	rightAnswer("a made-up object", `{"name": "Mara Lind", "city": "Bergen", "parcels": 3}`),
+	rightAnswer("a made-up text", `"Mara Lind in Bergen"`),
+	rightAnswer("a made-up list", `["tea", "rice", "salt"]`),
+	rightAnswer("a made-up number", `3`),
 }
 
 func (v *verifier) madeUp() bool { return v.Input == nil && len(v.Cases) == 0 }
@@ -82,7 +82,7 @@ func (v *verifier) madeUpSamples() []sample {
 	case v.Kind == Tool:
 		return []sample{{name: `a made-up {"text": ...}`, input: []byte(letter)}}
 	case v.Contract.OutputSchema != nil:
-		return []sample{rightAnswer(name, letter, string(example(v.Contract.OutputSchema)))}
+		return []sample{rightAnswer(name, string(example(v.Contract.OutputSchema)))}
 	}
 	return madeUpCases
 }
