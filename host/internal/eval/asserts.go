@@ -32,7 +32,7 @@ func (s *Scorer) scoreAsserts(ctx context.Context, j *job, output json.RawMessag
 		name := fmt.Sprintf("assertion %d (%s)", i+1, a.Use)
 		switch {
 		case score.Error != nil:
-			return Score{Error: &host.Error{Code: score.Error.Code, Message: name + ": " + score.Error.Message}}, nil
+			return Score{Error: &host.Error{Code: score.Error.Code, Message: name + ": " + score.Error.Message}}, nil //nolint:nilerr // it is in the score
 		case !score.Passed():
 			reasons = append(reasons, strings.TrimSuffix(name+" fails: "+score.Reason, ": "))
 		}

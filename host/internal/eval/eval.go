@@ -75,7 +75,7 @@ func Run(ctx context.Context, t *tool.Tool, scorers []Scorer, cases []corpus.Cas
 	if err := fault(ctx); err != nil {
 		r.notRun.Message = "not run: a model could not be asked"
 		report.Fault, report.Inconclusive, report.Stopped = err.Error(), true, false
-		return report, nil
+		return report, nil //nolint:nilerr // it is in the report
 	}
 	report.Fields = fields
 	if r.Panel != nil {

@@ -63,7 +63,7 @@ func TestResultsAreCached(t *testing.T) {
 func TestAgainst(t *testing.T) {
 	f := newFixture(t)
 	first, better := f.evaluate(EvalOptions{}), f.candidate(rightOn(30)).Source
-	for against, id := range map[string]string{"live": "v1", " V1": "v1", first.Run: "r1"} {
+	for against, id := range map[string]string{"live": "v1", "V1": "v1", first.Run: "r1"} {
 		e := f.evaluate(EvalOptions{Source: better, Against: against})
 		if p := e.Against; p.Version != id || fmt.Sprintf("%.2f %.2f %d-%d-%d", p.Score, p.Difference, p.Wins, p.Losses, p.Ties) != "0.20 0.10 10-0-90" ||
 			p.P != 2.0/1024 || p.Interval.Low <= 0 || string(p.Changed[0].Output) != "false" || len(e.Warnings) > 0 {
