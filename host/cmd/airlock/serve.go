@@ -17,9 +17,13 @@ import (
 	"github.com/airlock/airlock/host/internal/serve"
 )
 
+type serveFlags struct {
+	address, caller, logFormat, logLevel string
+	dev                                  bool
+}
+
 func (a *app) serveCommand() *cobra.Command {
-	var address string
-	var dev bool
+	var f serveFlags
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the live tools over MCP",
@@ -35,65 +39,93 @@ and reloads each as it is saved. It promotes and records nothing.`,
 			if err := notEmpty(cmd, "http"); err != nil {
 				return err
 			}
-			if address == "" {
-				a.json = false // standard output is the client's
-				return a.serve(cmd.Context(), dev, a.serveStdio)
+			if err := rollout.CheckCaller(f.caller); err != nil {
+				return usageError{err}
 			}
-			listener, err := serve.Listen(cmd.Context(), address)
-			if err != nil {
-				return err
-			}
-			defer listener.Close()
-			return a.serve(cmd.Context(), dev, func(ctx context.Context, s *serve.Server) error { return a.serveHTTP(ctx, s, listener) })
+			a.json = a.json && f.address != "" // standard output is the client's
+			return a.serve(cmd.Context(), f)
 		},
 	}
-	cmd.Flags().StringVar(&address, "http", "", "serve HTTP on the loopback `ADDR`; port 0 takes any free one")
-	cmd.Flags().BoolVar(&dev, "dev", false, "serve the sources as they are saved, and leave the store alone")
+	cmd.Flags().StringVar(&f.address, "http", "", "serve HTTP on `ADDR`, which needs a token unless it is loopback; port 0 takes any free one")
+	cmd.Flags().BoolVar(&f.dev, "dev", false, "serve the sources as they are saved, and leave the store alone")
+	cmd.Flags().StringVar(&f.caller, "caller", serve.DefaultCaller, "the `NAME`, in budgets and records, of a client that shows no token")
+	cmd.Flags().StringVar(&f.logFormat, "log-format", "text", "log in `FORMAT`: text or json")
+	cmd.Flags().StringVar(&f.logLevel, "log-level", "info", "log from `LEVEL` up: debug, info, warn or error")
 	return cmd
 }
 
-func (a *app) serve(ctx context.Context, dev bool, transport func(context.Context, *serve.Server) error) error {
-	open, start := a.open, serve.Start
-	if dev {
-		open, start = a.openScratch, serve.StartDev
+func (f serveFlags) logger() (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(f.logLevel)) != nil {
+		return nil, usagef("--log-level must be debug, info, warn or error")
 	}
-	r, err := open(ctx)
+	switch opts := (&slog.HandlerOptions{Level: level}); f.logFormat {
+	case "text":
+		return slog.New(slog.NewTextHandler(os.Stderr, opts)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(os.Stderr, opts)), nil
+	}
+	return nil, usagef("--log-format must be text or json")
+}
+
+func (a *app) serve(ctx context.Context, f serveFlags) error {
+	log, err := f.logger()
 	if err != nil {
 		return err
 	}
-	defer r.Project.Close()
+	p, err := a.openToServe(ctx, f.dev, func(message string) { log.Warn(message) })
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	r := rollout.Rollout{Project: p, Actor: actor()}
+	var listener net.Listener
+	if f.address != "" {
+		if listener, err = serve.Listen(ctx, f.address, func() (bool, error) { return r.HasToken(ctx) }); err != nil {
+			return err
+		}
+		defer listener.Close()
+	}
 	// A client that closes its end must not kill the process before its counts are saved.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	server := start(ctx, r, buildVersion().Version, serverLog())
-	if err := errors.Join(transport(ctx, server), server.Close()); err != nil {
+	start := serve.Start
+	if f.dev {
+		start = serve.StartDev
+	}
+	server := start(ctx, r, buildVersion().Version, log)
+	server.Caller = f.caller
+	if listener == nil {
+		err = server.Stdio(ctx, a.stdin, os.Stdout)
+	} else if err = a.announce(server, listener, log); err != nil {
+		return errors.Join(err, server.Close())
+	} else {
+		err = server.HTTP(ctx, listener)
+	}
+	if err := errors.Join(err, server.Close()); err != nil {
 		a.complain(err.Error()) // here, or it would pass for an interruption
 		return errFailed
 	}
 	return nil
 }
 
-// openScratch is open, with a throwaway store.
-func (a *app) openScratch(ctx context.Context) (rollout.Rollout, error) {
+// openToServe gives --dev a throwaway store.
+func (a *app) openToServe(ctx context.Context, dev bool, warn func(string)) (*project.Project, error) {
+	if !dev {
+		return project.Open(ctx, a.inDir("."), warn)
+	}
 	cfg, err := config.Load(a.inDir("."))
 	if err != nil {
-		return rollout.Rollout{}, err
+		return nil, err
 	}
-	p, err := project.OpenScratch(ctx, cfg, warnNow)
-	return rollout.Rollout{Project: p, Actor: actor()}, err
+	return project.OpenScratch(ctx, cfg, warn)
 }
 
-func (a *app) serveStdio(ctx context.Context, s *serve.Server) error {
-	return s.Stdio(ctx, a.stdin, os.Stdout)
-}
-
-func (a *app) serveHTTP(ctx context.Context, s *serve.Server, listener net.Listener) error {
-	url := "http://" + listener.Addr().String() + serve.Path
-	serverLog().Info("listening", "url", url)
-	if err := a.print(map[string]string{"url": url}, func() {}); err != nil {
+func (a *app) announce(s *serve.Server, listener net.Listener, log *slog.Logger) error {
+	url, err := s.URL(listener)
+	if err != nil {
 		return err
 	}
-	return s.HTTP(ctx, listener)
+	log.Info("listening", "url", url)
+	return a.print(map[string]string{"url": url}, func() {})
 }
-
-func serverLog() *slog.Logger { return slog.New(slog.NewTextHandler(os.Stderr, nil)) }

@@ -1,13 +1,73 @@
 package serve
 
 import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/airlock/airlock/host/internal/access"
 )
 
-type gatekeeper struct{}
+// DefaultCaller is the name of a client that shows no token.
+const DefaultCaller = "local"
 
-func (*gatekeeper) start(*Server) {}
+// identityOf returns who made an MCP request.
+func (s *Server) identityOf(req mcp.Request) access.Identity {
+	if extra := req.GetExtra(); extra != nil {
+		return s.identity(extra.TokenInfo)
+	}
+	return s.identity(nil)
+}
 
-func (*gatekeeper) stop() error { return nil }
+// identityIn returns who made a request that authenticated has let through.
+func (s *Server) identityIn(r *http.Request) access.Identity {
+	return s.identity(auth.TokenInfoFromContext(r.Context()))
+}
 
-func callerOf(mcp.Request) string { return "local" }
+func (s *Server) identity(token *auth.TokenInfo) access.Identity {
+	if token == nil {
+		return access.Identity{Name: cmp.Or(s.Caller, DefaultCaller), Role: access.Caller}
+	}
+	return access.Identity{Name: token.UserID, Role: access.Role(token.Scopes[0])}
+}
+
+// authenticated lets a request through if it has a token, or needs none. One that
+// is still open, such as a stream, ends when its token does.
+func (s *Server) authenticated(next http.Handler, exposed bool) http.Handler {
+	const validKey = "valid"
+	verify := func(_ context.Context, secret string, r *http.Request) (*auth.TokenInfo, error) {
+		who, valid, err := s.keys.Check(secret)
+		if err != nil {
+			s.log.Debug("refused a token", "from", r.RemoteAddr)
+			return nil, fmt.Errorf("%w: %w", auth.ErrInvalidToken, err)
+		}
+		// The SDK ties a session to its UserID.
+		return &auth.TokenInfo{UserID: who.Name, Scopes: []string{string(who.Role)}, Extra: map[string]any{validKey: valid}}, nil
+	}
+	guarded := auth.RequireBearerToken(verify, &auth.RequireBearerTokenOptions{AllowMissingExpiration: true})(
+		http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Del("WWW-Authenticate")
+			r, done := until(auth.TokenInfoFromContext(r.Context()).Extra[validKey].(context.Context), r)
+			defer done()
+			next.ServeHTTP(w, r)
+		}))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !exposed && s.keys.Open() {
+			next.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("WWW-Authenticate", `Bearer realm="airlock"`)
+		guarded.ServeHTTP(w, r)
+	})
+}
+
+// until returns a request that is also cancelled when ctx ends.
+func until(ctx context.Context, r *http.Request) (_ *http.Request, done func()) {
+	own, cancel := context.WithCancel(r.Context())
+	stop := context.AfterFunc(ctx, cancel)
+	return r.WithContext(own), func() { stop(); cancel() }
+}

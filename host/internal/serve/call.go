@@ -55,7 +55,7 @@ func (c *call) note(key string, value any) {
 
 // answer takes a call, which says what is to be run, through the stages.
 func (s *Server) answer(ctx context.Context, req *mcp.CallToolRequest, c *call) (*mcp.CallToolResult, error) {
-	c.request, c.tool, c.caller, c.args, c.began = req, req.Params.Name, callerOf(req), req.Params.Arguments, time.Now()
+	c.request, c.tool, c.caller, c.args, c.began = req, req.Params.Name, s.identityOf(req).Name, req.Params.Arguments, time.Now()
 	if len(c.args) == 0 || string(c.args) == "null" {
 		c.args = []byte("{}")
 	}

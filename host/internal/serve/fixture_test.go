@@ -81,7 +81,7 @@ func (f *fixture) serveHTTP(listener net.Listener, transport *http.Transport) {
 
 // overTCP serves HTTP on a real loopback port.
 func (f *fixture) overTCP() *fixture {
-	f.serveHTTP(Must(Listen(f.ctx, "127.0.0.1:0")), &http.Transport{DisableKeepAlives: true})
+	f.serveHTTP(Must(Listen(f.ctx, "127.0.0.1:0", nil)), &http.Transport{DisableKeepAlives: true})
 	return f
 }
 

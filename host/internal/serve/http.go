@@ -2,7 +2,9 @@ package serve
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"log/slog"
@@ -24,9 +26,27 @@ const Path = "/mcp"
 // firstStateless is the first protocol version that has no sessions.
 const firstStateless = "2026-07-28"
 
+// URL returns where HTTP will serve MCP on a listener, or why it cannot.
+func (s *Server) URL(listener net.Listener) (string, error) {
+	secure, err := s.tlsConfig()
+	if secure != nil {
+		return "https://" + listener.Addr().String() + Path, err
+	}
+	return "http://" + listener.Addr().String() + Path, err
+}
+
 // HTTP serves streamable HTTP on a listener from Listen, until ctx ends. It then
 // answers the calls in flight, and returns.
 func (s *Server) HTTP(ctx context.Context, listener net.Listener) error {
+	secure, err := s.tlsConfig()
+	if err := cmp.Or(err, s.keys.Load(ctx, s.rollout.Project.Store)); err != nil {
+		return err
+	}
+	if secure != nil {
+		listener = tls.NewListener(listener, secure)
+	} else if exposed(listener.Addr()) {
+		s.log.Warn("tokens and calls cross the network in the clear: set server.http.tls, or put a proxy with TLS in front")
+	}
 	var background sync.WaitGroup
 	defer background.Wait()
 	ctx, stop := context.WithCancel(ctx)
@@ -34,7 +54,7 @@ func (s *Server) HTTP(ctx context.Context, listener net.Listener) error {
 
 	e := newEndpoint(ctx, s.mcp)
 	server := &http.Server{
-		Handler:           e,
+		Handler:           s.routes(ctx, e, exposed(listener.Addr())),
 		ReadHeaderTimeout: 10 * time.Second,
 		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 	}
@@ -75,29 +95,21 @@ func newEndpoint(serving context.Context, server *mcp.Server) *endpoint {
 			Stateless:                    stateless,
 			PropagateRequestCancellation: true,
 			MaxRequestBodyBytes:          host.MaxInput,
+			DisableLocalhostProtection:   true, // checkOrigin also knows server.http.hosts
 		})
 	}
 	return &endpoint{serving: serving, stateless: handler(true), stateful: handler(false)}
 }
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if err := checkLocal(r); err != nil {
-		http.Error(w, err.Error(), http.StatusForbidden)
-		return
-	}
-	if r.URL.Path != Path {
-		http.Error(w, "MCP is served at "+Path, http.StatusNotFound)
-		return
-	}
 	if r.Method == http.MethodPost && !screenBody(w, r) {
 		return
 	}
 	if r.Method == http.MethodGet || r.Header.Get("Mcp-Method") == methodListen {
 		// These streams never end by themselves, and a shutdown would wait for them.
-		ctx, cancel := context.WithCancel(r.Context())
-		defer cancel()
-		defer context.AfterFunc(e.serving, cancel)()
-		r = r.WithContext(ctx)
+		var done func()
+		r, done = until(e.serving, r)
+		defer done()
 	}
 	if r.Header.Get("Mcp-Protocol-Version") >= firstStateless {
 		e.stateless.ServeHTTP(w, r)

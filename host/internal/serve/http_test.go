@@ -31,7 +31,7 @@ func TestLoopbackAddress(t *testing.T) {
 		"localhost:":            "give a host and a port",
 		"http://localhost:8080": "give a host and a port",
 	} {
-		if got, err := loopbackAddress(address); got != want && (err == nil || !strings.Contains(err.Error(), want)) {
+		if got, err := checkAddress(address, func() (bool, error) { return false, nil }); got != want && (err == nil || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%s: got %q and %v, want %q", address, got, err, want)
 		}
 	}
@@ -120,7 +120,7 @@ func TestOnlyIdleSessionsExpire(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		// A bare server, since half an hour of polling the store would be slow.
 		f := newFixture(t, oneTool)
-		f.server = &Server{mcp: newMCP("test"), log: f.log.Logger()}
+		f.server = &Server{mcp: new(Server).newMCP("test"), log: f.log.Logger()}
 		t.Cleanup(f.transports.Wait)
 		t.Cleanup(f.interrupt)
 		f.overPipes()

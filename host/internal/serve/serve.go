@@ -14,6 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/airlock/airlock/host/internal/access"
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/rollout"
 	"github.com/airlock/airlock/host/internal/shadow"
@@ -31,6 +32,9 @@ const (
 
 // Server serves one project, with the tools that airlock.yaml has at each moment.
 type Server struct {
+	// Caller names a client that shows no token. Set it before Stdio or HTTP.
+	Caller string
+
 	rollout rollout.Rollout
 	log     *slog.Logger
 	mcp     *mcp.Server
@@ -38,7 +42,7 @@ type Server struct {
 	dev     bool
 	config  atomic.Pointer[config.Project] // the latest that had no error
 
-	access    gatekeeper
+	keys      access.Keyring
 	metrics   meters
 	recorder  recorder
 	spending  spending
@@ -130,6 +134,9 @@ func (s *Server) poll(ctx context.Context) {
 		persist(ctx, nil, s.log, "cannot read the store", func() error {
 			revision, err := s.rollout.Project.Store.Revision(ctx)
 			if err == nil && (revision != seen || s.dev) {
+				if err := s.keys.Load(ctx, s.rollout.Project.Store); err != nil {
+					return err
+				}
 				seen = revision
 				for _, slot := range s.allSlots() {
 					slot.changed.ring()
