@@ -44,7 +44,9 @@ func (k *kernel) reset() {
 	}
 	k.bytes = append(k.bytes[:0], make([]byte, firstAddress)...)
 	k.blocks = k.blocks[:0]
-	clear(k.free)
+	for size, list := range k.free {
+		k.free[size] = list[:0] // so that the next call need not allocate it
+	}
 }
 
 func (k *kernel) size() int64 { return int64(len(k.bytes) + len(k.blocks)*blockOverhead) }

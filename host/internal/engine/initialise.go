@@ -91,7 +91,10 @@ func (p *Plugin) prepare(ctx context.Context) error {
 	}
 	p.snapshot = i.snapshot()
 	p.snapshot.uptime, p.snapshot.trace = out.Uptime, events
-	covered := len(p.reseed)
+	covered := 0
+	if p.reseeds {
+		covered = 1
+	}
 	p.frozen = !p.spec.ForceSnapshot && (out.RandomDraws > covered || out.ReadDate)
 	p.release(i)
 	return nil

@@ -21,8 +21,8 @@ type Plugin struct {
 	module  *meter.Module
 	program Program
 	slice   int64
-	reseed  []entry // reseedExport, if it has one
-	reactor bool    // the snapshot follows initialisers that a command must not have run
+	reseeds bool // it has reseedExport
+	reactor bool // the snapshot follows initialisers that a command must not have run
 
 	snapshot *snapshot // nil if every call needs the initialiser run anew
 	frozen   bool      // the snapshot holds random numbers or the date: only seeded calls use it
@@ -46,9 +46,8 @@ func Load(ctx context.Context, e Engine, m *meter.Module, spec Spec) (*Plugin, e
 	described := *m
 	described.Binary = nil
 	p := &Plugin{spec: spec, module: &described, program: program, slice: e.Slice(), idle: make(chan *instance, 2*runtime.GOMAXPROCS(0))}
-	if t, ok := m.Exports[reseedExport]; ok && t.Equal(wasm.FuncType{}) {
-		p.reseed = []entry{{export: reseedExport}}
-	}
+	t, ok := m.Exports[reseedExport]
+	p.reseeds = ok && t.Equal(wasm.FuncType{})
 	p.reactor = len(initialisers(m, false)) > len(initialisers(m, true))
 	if err := p.prepare(ctx); err != nil {
 		p.Close()
@@ -142,7 +141,10 @@ func (p *Plugin) call(ctx context.Context, i *instance, export string, job abi.J
 	for _, event := range initTrace {
 		job.World.Note(event)
 	}
-	return i.run(ctx, job, append(slices.Clip(p.reseed), entry{export: export})...)
+	if p.reseeds {
+		return i.run(ctx, job, entry{export: reseedExport}, entry{export: export})
+	}
+	return i.run(ctx, job, entry{export: export})
 }
 
 // acquire returns an instance at the snapshot.

@@ -123,7 +123,7 @@ func (c *Call) doOnPath(r abi.FileRequest) (reply abi.Reply, err error) {
 
 // tree returns the tree through which this call reaches a place.
 func (c *Call) tree(p place) tree {
-	if c.recorder != nil && c.recorder.tape.Recording() {
+	if c.recorder != nil && c.recorder.tape.Running() {
 		return c.recorder
 	}
 	return c.holder(p)

@@ -37,7 +37,7 @@ func (r *recorder) add(op abi.FileOp, at place, body []byte) {
 // compare lists how the node that is at a place differs from what was found at
 // another: the same, unless a folder above has moved. Either may be nil.
 func (r *recorder) compare(at place, was *place, n *node) {
-	if !r.tape.Recording() {
+	if !r.tape.Running() {
 		return
 	}
 	if n == nil {

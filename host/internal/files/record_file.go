@@ -20,11 +20,11 @@ type recordedFile struct {
 // keep records what the file first had in a range, or all of it if it is small.
 func (f *recordedFile) keep(offset, length int64) {
 	t := f.recorder.tape
-	if f.found == nil || !t.Recording() {
+	if f.found == nil || !t.Running() {
 		return
 	}
 	if f.found.Blocks == nil && f.model.edits == nil {
-		if e, err := f.file.stat(); err == nil { // it may have grown since it was looked at
+		if e, err := f.stat(); err == nil { // it may have grown since it was looked at
 			f.found.Size = e.size
 		}
 		if f.found.Size <= maxWhole && t.Size() < tape.MaxSize/2 {
@@ -68,7 +68,7 @@ func (f *recordedFile) ReadAt(data []byte, offset int64) (int, error) {
 // to size bytes there.
 func (f *recordedFile) mirror(err error, size int, change func() error) {
 	r := f.recorder
-	if !r.tape.Recording() {
+	if !r.tape.Running() {
 		return
 	}
 	if err != nil || r.model.pages*pageSize+int64(size) > tape.MaxSize || change() != nil {

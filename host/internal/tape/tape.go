@@ -72,15 +72,15 @@ type Write struct {
 // Size is about the bytes that the tape holds.
 func (t *Tape) Size() int { return overhead + t.size }
 
-// Recording reports whether there is a tape, and it still takes what it is given.
-func (t *Tape) Recording() bool { return t != nil && !t.Incomplete }
+// Running reports whether there is a tape, and it still takes what it is given.
+func (t *Tape) Running() bool { return t != nil && !t.Incomplete }
 
 // Abandon makes the tape incomplete.
 func (t *Tape) Abandon() { *t = Tape{Start: t.Start, Incomplete: true, Misses: t.Misses} }
 
 // Spend counts n more bytes, and reports whether they may be kept.
 func (t *Tape) Spend(n int) bool {
-	if !t.Recording() {
+	if !t.Running() {
 		return false
 	}
 	if t.size += n; t.Size() > MaxSize {

@@ -165,6 +165,8 @@ func TestViolationKillsTheWorker(t *testing.T) {
 	}
 	note := func(e abi.Event) message { return message{kind: kindNote, note: e} }
 	bigNote := note(abi.Event{Kind: abi.KindLog, Detail: strings.Repeat("x", maxNotes/2)})
+	roomy := patient
+	roomy.Memory = 2 * maxNotes // the frames are the call's input
 	for words, input := range map[string][]byte{
 		"an unexpected message":             frames(message{kind: kindLoaded}),
 		"where the limit is":                {byte(kindResult), 0, 0, 0, 0, 0, 0, 0, 0x80},
@@ -176,7 +178,7 @@ func TestViolationKillsTheWorker(t *testing.T) {
 		"too many notes":                    frames(bigNote, bigNote),
 		"a request that no module can make": frames(message{kind: kindAsk}),
 	} {
-		p := load(t, patient)
+		p := load(t, roomy)
 		var w world
 		wantFailure(t, p.Call(t.Context(), request("forge", string(input)), &w).Err, abi.CodeTrap, words)
 		if w.String() != "" {

@@ -36,7 +36,7 @@ func TestSameAsInline(t *testing.T) {
 	} {
 		var gotWorld, wantWorld world
 		got, want := p.Call(t.Context(), r, &gotWorld), inline.Call(t.Context(), r, &wantWorld)
-		want = abi.Outcome{Output: want.Output, Err: want.Err, Fuel: want.Fuel, Memory: want.Memory, Elapsed: got.Elapsed}
+		want = abi.Outcome{Output: want.Output, Err: want.Err, Fuel: want.Fuel, Memory: want.Memory, Elapsed: got.Elapsed, Start: got.Start}
 		if !reflect.DeepEqual(got, want) || got.Elapsed <= 0 || gotWorld.String() != wantWorld.String() {
 			t.Errorf("%s: got %.200v after %.50s, want %.200v after %.50s", r.Export, fmt.Sprint(got), &gotWorld, fmt.Sprint(want), &wantWorld)
 		}
