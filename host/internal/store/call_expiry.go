@@ -1,0 +1,105 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"maps"
+	"strconv"
+	"time"
+)
+
+// One step of expiry removes no more than this, so that other writers wait little.
+const (
+	expiryCalls = 500
+	expiryBytes = 8 << 20
+)
+
+// Retention says which recorded calls are kept.
+type Retention struct {
+	Since    time.Time
+	MaxBytes int64
+}
+
+// ExpireCalls removes a few of the oldest calls that are not to be kept, with their
+// feedback, and returns how many. It writes nothing if there are none. Their bytes
+// are overwritten in the database, but stay in its journal until EmptyJournal.
+func (s *Store) ExpireCalls(ctx context.Context, keep Retention) (int, error) {
+	doomed, err := Get(ctx, s, keep.doomed)
+	if len(doomed) == 0 {
+		return 0, err
+	}
+	err = s.Update(ctx, func(tx *Tx) error {
+		if doomed, err = keep.doomed(tx); err != nil { // another process may have been quicker
+			return err
+		}
+		return tx.removeCalls(doomed)
+	})
+	return len(doomed), err
+}
+
+type storedCall struct {
+	id   string
+	time time.Time
+	size int64
+}
+
+func (keep Retention) doomed(tx *Tx) ([]storedCall, error) {
+	var total, freed int64
+	if err := tx.row(`SELECT bytes FROM calls_size`).Scan(&total); err != nil {
+		return nil, err
+	}
+	var where conditions
+	where.add(total <= keep.MaxBytes, "time <", timeText(keep.Since))
+	oldest, err := all(tx, func(c *storedCall) []any { return []any{&c.id, timeColumn{&c.time}, &c.size} },
+		`SELECT id, time, size FROM calls`+where.String()+` ORDER BY time LIMIT `+strconv.Itoa(expiryCalls), where.args...)
+	for i, c := range oldest {
+		if freed >= expiryBytes || total-freed <= keep.MaxBytes && !c.time.Before(keep.Since) {
+			return oldest[:i], err
+		}
+		freed += c.size
+	}
+	return oldest, err
+}
+
+func (tx *Tx) removeCalls(calls []storedCall) error {
+	if err := tx.overwriteFreed(); err != nil {
+		return err
+	}
+	remove, err := tx.sql.PrepareContext(tx.ctx, `DELETE FROM calls WHERE id = $1`)
+	if err != nil {
+		return err
+	}
+	defer remove.Close()
+	var freed int64
+	for _, c := range calls {
+		if _, err := remove.ExecContext(tx.ctx, c.id); err != nil {
+			return err
+		}
+		freed += c.size
+	}
+	return tx.addCallsSize(-freed)
+}
+
+// overwriteFreed has SQLite zero the space that it frees. An insert needs that as
+// a delete does, since it may move other rows.
+func (tx *Tx) overwriteFreed() error { return tx.exec(`PRAGMA secure_delete = ON`) }
+
+// ExpireCallCounts removes the counts of the minutes before a time.
+func (tx *Tx) ExpireCallCounts(before time.Time) error {
+	return tx.exec(`DELETE FROM call_counts WHERE time < $1`, timeText(before))
+}
+
+// EmptyJournal moves all of the write-ahead log into the database, and cuts it to
+// nothing. Writers wait for it, so it gives up if a reader holds on for long.
+func (s *Store) EmptyJournal(ctx context.Context) (emptied bool, err error) {
+	impatient := maps.Clone(durable)
+	impatient.Set("_busy_timeout", "100")
+	db, err := sql.Open("sqlite", address(s.database(), impatient))
+	if err != nil {
+		return false, err
+	}
+	var busy, frames, moved int
+	err = db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &frames, &moved)
+	return err == nil && busy == 0, errors.Join(err, db.Close())
+}
