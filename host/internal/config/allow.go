@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -19,7 +20,8 @@ type Allow struct {
 	Read  map[string]string `json:"read,omitempty"`
 	Write map[string]string `json:"write,omitempty"`
 	State bool              `json:"state,omitempty"`
-	// Models and Tools name entries of the project, sorted.
+	// Models and Tools name entries of the project, sorted. A tool may also be an
+	// upstream's, by the name under which it is served.
 	Models []string `json:"models,omitempty"`
 	Tools  []string `json:"tools,omitempty"`
 }
@@ -54,20 +56,18 @@ func (a Allow) patient(l host.Limits) host.Limits {
 }
 
 // Grants reads the secrets' values, and leaves out models and tools.
-// The state is used only if it is allowed.
-func (a Allow) Grants(state host.State) (host.Grants, error) {
-	g := host.Grants{HTTP: a.HTTP, Read: a.Read, Write: a.Write}
+// The state is used only if it is allowed. The error is for the first secret that
+// has no value; the grants hold each such one as Missing.
+func (a Allow) Grants(state host.State) (g host.Grants, missing error) {
+	g = host.Grants{HTTP: a.HTTP, Read: a.Read, Write: a.Write}
 	if a.State {
 		g.State = state
 	}
 	for _, s := range a.Secrets {
 		secret, err := s.read()
-		if err != nil {
-			return g, err
-		}
-		g.Secrets = append(g.Secrets, secret)
+		g.Secrets, missing = append(g.Secrets, secret), cmp.Or(missing, err)
 	}
-	return g, nil
+	return g, missing
 }
 
 // Folders lists the host's folders that are mounted.

@@ -53,7 +53,7 @@ func (s Secret) Check(rules []string) error {
 func (s Secret) read() (host.Secret, error) {
 	value, err := secretValue("the secret for "+s.Host, s.Env, s.File)
 	if err != nil {
-		return host.Secret{}, err
+		return host.Secret{Host: s.Host, Header: s.Header, Missing: err.Error()}, err
 	}
 	prefix := strings.TrimSpace(s.Prefix)
 	if last, _ := utf8.DecodeLastRuneInString(prefix); unicode.IsLetter(last) {

@@ -16,6 +16,10 @@ type Dev struct {
 	// Equivalent is set when the operator asked for that route, and for a tool
 	// with no corpus.
 	Equivalent bool
+	// Alone means that the live version cannot be run, and scores 0 in Comparison.
+	// The route is then the equivalent one.
+	Alone   bool
+	Callers []Caller
 	// The ledger and the number of groups in the hidden split, which say
 	// whether an attempt on it could pass at all.
 	Ledger       Ledger
@@ -25,13 +29,19 @@ type Dev struct {
 // JudgeDev rejects a candidate that is worse, and picks the route of one that
 // is not. It spends nothing from the ledger.
 func JudgeDev(d Dev) Verdict {
-	c := d.Comparison
 	if faults := d.faults(); len(faults) > 0 {
 		return rejected(faults...)
 	}
+	return judgeCallers(d.route(), d.Callers)
+}
+
+func (d Dev) route() Verdict {
+	c := d.Comparison
 	switch {
 	case c.Inconclusive:
 		return unproven(inconclusive(c.Fault))
+	case d.Alone:
+		return Verdict{Event: EventPass, Route: RouteEquivalent, Reasons: []Reason{scoredAlone(c)}}
 	case d.Equivalent:
 		return Verdict{Event: EventPass, Route: RouteEquivalent, Reasons: []Reason{noWorse(c)}}
 	case c.Cases == 0:
@@ -54,10 +64,21 @@ func JudgeDev(d Dev) Verdict {
 	return Verdict{Needs: NeedsHidden, Route: RouteBetter, Reasons: []Reason{better}}
 }
 
-// faults lists every ground for rejection. Those that rest on scores are left
-// out when the scores are incomplete.
+// faults lists every ground for rejection.
 func (d Dev) faults() []Reason {
-	c := d.Comparison
+	faults := d.Comparison.faults()
+	if d.Quotes.TooMany() {
+		faults = append(faults, reason(CodeQuotesInputs,
+			"its source quotes %d of the %d dev inputs: solve the task, not the cases", d.Quotes.Quoted, d.Quotes.Inputs))
+	}
+	for _, caller := range d.Callers {
+		faults = append(faults, caller.faults()...)
+	}
+	return faults
+}
+
+// faults leaves out those that rest on scores when the scores are incomplete.
+func (c Comparison) faults() []Reason {
 	var faults []Reason
 	switch {
 	case c.Inconclusive:
@@ -66,12 +87,7 @@ func (d Dev) faults() []Reason {
 	default:
 		faults = c.regressions()
 	}
-	faults = append(faults, c.denials()...)
-	if d.Quotes.TooMany() {
-		faults = append(faults, reason(CodeQuotesInputs,
-			"its source quotes %d of the %d dev inputs: solve the task, not the cases", d.Quotes.Quoted, d.Quotes.Inputs))
-	}
-	return faults
+	return append(faults, c.denials()...)
 }
 
 func (c Comparison) regressions() []Reason {
@@ -107,9 +123,10 @@ func (c Comparison) denials() []Reason {
 		"it was denied something that the live version does not ask for: %s", some(c.NewDenials))}
 }
 
-// savesFuel reports whether the candidate uses at least 10% less.
+// savesFuel reports whether the candidate uses at least 10% less. An upstream's
+// tool has no fuel to compare, on either side.
 func (c Comparison) savesFuel() bool {
-	return c.LiveFuel > 0 && 10*float64(c.CandidateFuel) <= 9*float64(c.LiveFuel)
+	return c.CandidateFuel > 0 && 10*float64(c.CandidateFuel) <= 9*float64(c.LiveFuel)
 }
 
 func noWorse(c Comparison) Reason {
@@ -122,7 +139,7 @@ func noWorse(c Comparison) Reason {
 
 func inconclusive(fault string) Reason {
 	if fault != "" {
-		return reason(CodeInconclusive, "the run is inconclusive, because a model could not be asked (%s): mend that, and propose it again", fault)
+		return reason(CodeInconclusive, "the run is inconclusive, because a model or upstream could not be asked (%s): mend that, and propose it again", fault)
 	}
 	return reason(CodeInconclusive, "the run is inconclusive, because some cases could not be scored: airlock eval shows why")
 }

@@ -30,7 +30,7 @@ type Evidence string
 const (
 	NeedsHidden  Evidence = "hidden"  // a run on the hidden split, for JudgeHidden
 	NeedsTiming  Evidence = "timing"  // interleaved wall time, for JudgeTiming
-	NeedsTraffic Evidence = "traffic" // more shadowed calls or time, for JudgeShadow
+	NeedsTraffic Evidence = "traffic" // more calls or time, for JudgeShadow or JudgeCanary
 )
 
 // Route is the ground on which a candidate goes forward.
@@ -78,6 +78,14 @@ const (
 	CodeFaster       Code = "faster"
 )
 
+// Findings on the tools that call the candidate's, and on upstreams' tools.
+const (
+	CodeCallerWorse   Code = "caller_worse"
+	CodeCallerNoWorse Code = "caller_no_worse"
+	CodeScoredAlone   Code = "scored_alone"
+	CodeUnrunnable    Code = "unrunnable"
+)
+
 // Findings on the hidden split. Only the first two appear in a Verdict.
 const (
 	CodeHiddenPassed   Code = "hidden_passed"
@@ -93,6 +101,22 @@ const (
 	CodeShadowErrors       Code = "shadow_errors"
 	CodeShadowInvalid      Code = "shadow_invalid_results"
 	CodeShadowDisagreement Code = "shadow_disagreement"
+	CodeShadowIncomparable Code = "shadow_incomparable"
+	CodeShadowDiverged     Code = "shadow_diverged"
+	CodeShadowWrites       Code = "shadow_writes"
+	CodeShadowEmpty        Code = "shadow_empty"
+	CodeShadowScore        Code = "shadow_score_fell"
+	CodeShadowUnscored     Code = "shadow_unscored"
+)
+
+// Findings on a canary.
+const (
+	CodeCanaryWaiting     Code = "canary_waiting"
+	CodeCanaryPassed      Code = "canary_passed"
+	CodeCanaryErrors      Code = "canary_errors"
+	CodeCanaryInvalid     Code = "canary_invalid_results"
+	CodeCanarySkipped     Code = "canary_skipped"
+	CodeCanaryInterrupted Code = "canary_interrupted"
 )
 
 // Why a person must approve.
@@ -104,6 +128,7 @@ const (
 	CodeEquivalentRoute    Code = "equivalent_route"
 	CodeOverridden         Code = "overridden"
 	CodeFasterUnshadowed   Code = "faster_unshadowed"
+	CodeCanaryTaken        Code = "canary_taken"
 )
 
 func reason(code Code, format string, args ...any) Reason {

@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
-	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/store"
-	"github.com/airlock/airlock/host/internal/tool"
 )
 
 // configAge is how long a callee's entry in airlock.yaml is taken to be unchanged.
@@ -18,82 +17,89 @@ const configAge = time.Second
 
 // callee is the live version of a tool that plugins call.
 type callee struct {
-	mu      sync.Mutex
-	version string
-	entry   *config.Tool
-	checked time.Time // when entry was read
-	loaded  *Loaded
+	mu       sync.Mutex
+	entry    *config.Tool
+	passedOn bool      // then it has no version
+	checked  time.Time // when entry was read
+
+	loaded   *Loaded
+	version  string
+	loadedAs *config.Tool
 }
 
-// toolServices returns the tools of a grant. With dry, no call of them leaves a
-// mark, whatever the caller's own does.
-func (p *Project) toolServices(names []string, dry bool) map[string]host.Service {
-	services := map[string]host.Service{}
-	for _, name := range names {
-		shared, _ := p.callees.LoadOrStore(name, new(callee))
-		services[name] = func(ctx context.Context, r host.ServiceRequest) (host.ServiceReply, error) {
-			r.Options.DryRun = r.Options.DryRun || dry
-			return p.call(ctx, name, shared.(*callee), r)
-		}
-	}
-	return services
+func (p *Project) callee(name string) *callee {
+	shared, _ := p.callees.LoadOrStore(name, new(callee))
+	return shared.(*callee)
 }
 
-func (p *Project) call(ctx context.Context, name string, c *callee, r host.ServiceRequest) (host.ServiceReply, error) {
-	var outcome tool.Outcome
-	for closed := (*Loaded)(nil); ; {
-		loaded, err := c.live(ctx, p, name)
-		if err != nil { // not wrapped: whatever it is, it is not the caller's fault
-			return host.ServiceReply{}, fmt.Errorf("the tool %s cannot be called: %s", name, err.Error())
+// LoadCallees loads the live versions of the tools that a grant leads to, and starts
+// their upstreams, so that no caller's timeout has to cover that. Whatever goes
+// wrong, a call meets again.
+func (p *Project) LoadCallees(ctx context.Context, allow config.Allow) {
+	names := slices.Clone(allow.Tools)
+	for i := 0; i < len(names) && ctx.Err() == nil; i++ {
+		loaded, entry, err := p.callee(names[i]).live(ctx, p, names[i])
+		if err != nil {
+			continue
 		}
-		if outcome, err = loaded.Call(ctx, r.Body, &r.Options); err == nil {
-			break
-		} else if !errors.Is(err, host.ErrClosed) || loaded == closed {
-			return host.ServiceReply{}, err
+		if loaded.IsRemote() {
+			if server, err := p.upstream(entry.Upstream); err == nil {
+				_ = p.Upstreams.Get(server).Ready(ctx)
+			}
+			continue
 		}
-		closed = loaded // it was replaced just now
+		for _, name := range entry.Allow.Tools {
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
 	}
-	reply := host.ServiceReply{Body: outcome.Value, Tokens: outcome.Tokens, Cost: outcome.Cost}
-	switch {
-	case outcome.Error == nil:
-		return reply, nil
-	case outcome.Status == tool.Failed:
-		return reply, outcome.Error
-	}
-	return reply, &host.Error{Code: host.CodePluginError, Message: outcome.Error.Message}
 }
 
-// live returns the version that is live at this moment.
-func (c *callee) live(ctx context.Context, p *Project, name string) (*Loaded, error) {
-	v, err := p.liveVersion(ctx, name)
-	if err != nil {
-		return nil, err
-	}
+// live returns the version that is live at this moment, and its entry.
+func (c *callee) live(ctx context.Context, p *Project, name string) (*Loaded, *config.Tool, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	entry := c.entry
 	if time.Since(c.checked) > configAge {
-		if entry, err = p.Current(name); err != nil && c.entry == nil {
-			return nil, err
-		} else if err != nil { // as in a server, a file with a mistake changes nothing
-			entry = c.entry
+		entry, passedOn, err := p.entryOf(ctx, name)
+		if err == nil {
+			c.entry, c.passedOn = entry, passedOn
+		} else if c.entry == nil { // otherwise, as in a server, a file with a mistake changes nothing
+			return nil, nil, err
+		}
+		c.checked = time.Now()
+	}
+	if err := c.follow(ctx, p); err != nil {
+		return nil, nil, err
+	}
+	return c.loaded, c.entry, nil
+}
+
+// follow loads the tool again if its live version or its entry has changed.
+func (c *callee) follow(ctx context.Context, p *Project) (err error) {
+	var v store.Version
+	if !c.passedOn {
+		if v, err = p.liveVersion(ctx, c.entry.Name); err != nil {
+			return err
 		}
 	}
-	if c.version != v.ID || !entry.RunsAs(c.entry) {
-		// A caller with little time left must not make the next one start over.
-		loaded, err := p.LoadVersion(context.WithoutCancel(ctx), entry, v)
-		if err != nil {
-			return nil, err
-		}
-		if c.loaded != nil {
-			go c.loaded.Close() // it waits for its calls, which may include this one's caller
-		}
-		c.version, c.loaded = v.ID, loaded
+	if c.loaded != nil && c.version == v.ID && c.entry.RunsAs(c.loadedAs) {
+		return nil
 	}
-	if entry != c.entry {
-		c.entry, c.checked = entry, time.Now()
+	var loaded *Loaded
+	if c.passedOn {
+		loaded, err = p.loadPassedOn(c.entry)
+	} else { // a caller with little time left must not make the next one start over
+		loaded, err = p.LoadTrusted(context.WithoutCancel(ctx), c.entry, v, Trust{Origin: v.Origin, isCallee: true})
 	}
-	return c.loaded, nil
+	if err != nil {
+		return err
+	}
+	if c.loaded != nil {
+		go c.loaded.Close() // it waits for its calls, which may include this one's caller
+	}
+	c.loaded, c.version, c.loadedAs = loaded, v.ID, c.entry
+	return nil
 }
 
 func (p *Project) liveVersion(ctx context.Context, name string) (store.Version, error) {
@@ -102,4 +108,15 @@ func (p *Project) liveVersion(ctx context.Context, name string) (store.Version, 
 		return v, fmt.Errorf("%s has no live version yet: airlock status makes one", name)
 	}
 	return v, err
+}
+
+// Callers returns the other tools that can reach t, directly or not, by name.
+func (p *Project) Callers(t *config.Tool) (callers []*config.Tool) {
+	cfg := p.latest()
+	for _, name := range cfg.Names() {
+		if name != t.Name && slices.Contains(cfg.Callees(cfg.Tools[name].Allow), cfg.Tools[t.Name]) {
+			callers = append(callers, cfg.Tools[name])
+		}
+	}
+	return callers
 }

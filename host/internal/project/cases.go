@@ -82,7 +82,7 @@ func assertable(c *corpus.Case, s config.Scorer) error {
 // schema that airlock.yaml leaves out is that of the live version, if there is one.
 func (p *Project) WithSchemas(t *config.Tool) *config.Tool {
 	filled := *t
-	if v, err := p.liveVersion(context.Background(), t.Name); err == nil && t.Source != "" {
+	if v, err := p.liveVersion(context.Background(), t.Name); err == nil && t.Source+t.Upstream != "" {
 		live, _ := p.Contract(v) // whatever runs the version tells of an error
 		filled.Contract = Fill(t.Contract, live, t.Declared)
 	}

@@ -28,14 +28,22 @@ type Loaded struct {
 }
 
 // Close waits for calls in flight, and frees the tool.
-func (l *Loaded) Close() error { return l.plugin.Close() }
+func (l *Loaded) Close() error {
+	if l.plugin == nil { // an upstream's
+		return nil
+	}
+	return l.plugin.Close()
+}
 
 // Load loads a module as the tool t, with the export, grants and limits of airlock.yaml.
-// If the module is at fault, the error is a *host.Error.
+// It loads the tools that t calls too. If the module is at fault, the error is a *host.Error.
 func (p *Project) Load(ctx context.Context, t *config.Tool, module []byte, c contract.Contract, trust Trust) (*Loaded, error) {
 	listed, err := listing(t.Name, c)
 	if err != nil {
 		return nil, err
+	}
+	if trust.Origin == OriginUpstream {
+		return p.loadUpstream(t, module, c, listed)
 	}
 	spec, err := p.toolSpec(t, trust)
 	if err != nil {
@@ -53,6 +61,9 @@ func (p *Project) Load(ctx context.Context, t *config.Tool, module []byte, c con
 	bound, err := bind(running, t, plugin.Extras, inner, c)
 	if err != nil {
 		return nil, errors.Join(err, running.Close())
+	}
+	if !trust.Sealed && !trust.isCallee {
+		p.LoadCallees(ctx, t.Allow)
 	}
 	provisional := spec.Isolation != p.isolation(Trust{Origin: trust.Origin}, t.Placement)
 	return &Loaded{Tool: bound, Contract: c, Listing: listed, Provisional: provisional, plugin: running}, nil

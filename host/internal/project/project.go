@@ -14,6 +14,7 @@ import (
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/quickjs"
 	"github.com/airlock/airlock/host/internal/store"
+	"github.com/airlock/airlock/host/internal/upstream"
 )
 
 // StoreDir is the folder, beside airlock.yaml, that holds a project's state.
@@ -24,6 +25,8 @@ type Project struct {
 	// Config is airlock.yaml as it was at Open. See also Project.Current.
 	Config *config.Project
 	Store  *store.Store
+	// Upstreams holds the servers of "mcpServers". Each starts on its first use.
+	Upstreams *upstream.Pool
 	// NoWorkers is for tests on a fake clock, which cannot wait for a process.
 	NoWorkers bool
 
@@ -71,12 +74,13 @@ func openIn(ctx context.Context, cfg *config.Project, storeDir string, warn func
 	if err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
-	return &Project{Config: cfg, Store: s, host: h, builder: builder, scorers: map[string]*host.Plugin{}}, nil
+	return &Project{Config: cfg, Store: s, Upstreams: upstream.NewPool(nil), host: h, builder: builder, scorers: map[string]*host.Plugin{}}, nil
 }
 
-// Close closes the store, and every plugin that the project loaded.
+// Close closes the store, every plugin that the project loaded, and its upstreams.
 func (p *Project) Close() error {
 	defer p.clients.close()
+	defer p.Upstreams.Close()
 	return errors.Join(p.host.Close(), p.Store.Close(), os.RemoveAll(p.scratch))
 }
 

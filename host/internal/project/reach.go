@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/store"
@@ -21,7 +22,7 @@ func (p *Project) Reach(ctx context.Context, allow config.Allow) (string, error)
 		return "", err
 	}
 	parts := map[string]any{"granted": []any{allow.Models, allow.Tools}}
-	models := allow.Models
+	models, granted := allow.Models, allow.Tools
 	for _, t := range cfg.Callees(allow) {
 		v, err := p.liveVersion(ctx, t.Name)
 		if err != nil {
@@ -29,6 +30,10 @@ func (p *Project) Reach(ctx context.Context, allow config.Allow) (string, error)
 		}
 		parts["tool "+t.Name] = []any{v.Content, t.Export, t.Inner, t.Args, t.Config, p.listGrants(t.Allow), t.Allow.Models, t.Allow.Tools, listLimits(t.Limits)}
 		models = append(models[:len(models):len(models)], t.Allow.Models...)
+		granted = slices.Concat(granted, t.Allow.Tools)
+	}
+	for _, name := range cfg.ReadOnly(granted) { // only such a one can reach an upstream
+		parts["read-only "+name] = true
 	}
 	for _, name := range models {
 		if m, ok := cfg.Models[name]; ok {

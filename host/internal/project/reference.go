@@ -16,10 +16,7 @@ import (
 
 // opener follows airlock.yaml as it is now, if that can be read; see Current.
 func (p *Project) opener() Opener {
-	cfg, err := p.current()
-	if err != nil {
-		cfg = p.Config
-	}
+	cfg := p.latest()
 	return Opener{Dir: cfg.Dir, Project: cfg, Sandbox: p.Config.Sandbox, Hint: hint("its allow")}
 }
 

@@ -56,6 +56,7 @@ func (p *Project) Results() eval.Cache {
 }
 
 // ToolKey is the eval.Options.Key of a module that runs as the rubric's tool.
+// It is not for an upstream's tool, whose results never repeat for certain.
 func (p *Project) ToolKey(r *Rubric, module store.Hash, c contract.Contract) string {
 	t := r.tool
 	return p.cacheKey(t.Allow, t.Limits, module, c.Hash(), t.Name, t.Export, t.Declared.Export, t.Inner, t.Args, t.Config, t.Placement, r.reach)

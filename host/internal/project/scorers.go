@@ -183,6 +183,7 @@ func (p *Project) loadJudge(ctx context.Context, j *judge, corpus string) (*host
 	if spec.Config = j.bundle.Config(); spec.Grants.State != nil {
 		spec.Grants.State = forgetful{}
 	}
+	p.LoadCallees(ctx, j.Allow)
 	return p.startScorer(ctx, module, spec)
 }
 

@@ -15,6 +15,11 @@ import (
 type Trust struct {
 	Origin    string // as in store.Version
 	Candidate bool   // it is not live
+	// Sealed means that it will get no real HTTP and call no real tool. It then needs
+	// neither its secrets' values nor its callees.
+	Sealed bool
+
+	isCallee bool // LoadCallees sees to its own callees, which may lead back to it
 }
 
 // isolation keeps a candidate in a worker whatever the file says. Once it is live
@@ -36,7 +41,7 @@ func (p *Project) isolation(t Trust, at config.Placement) host.Isolation {
 func (p *Project) toolSpec(t *config.Tool, trust Trust) (*host.Spec, error) {
 	spec := &host.Spec{Name: t.Name, Limits: t.Limits, Config: t.Config, Args: t.Args, Hint: hint("tools." + t.Name + ".allow")}
 	err := p.grant(spec, t.Allow, t.Placement, trust, p.Store.State(t.Name), t.Corpus)
-	spec.Grants.Tools = p.toolServices(t.Allow.Tools, false)
+	p.grantTools(&spec.Grants, t.Allow.Tools, false)
 	return spec, err
 }
 
@@ -49,7 +54,7 @@ func (p *Project) scorerSpec(s config.Scorer, corpus string) (*host.Spec, error)
 		trust.Origin = store.OriginRegistry
 	}
 	err := p.grant(spec, s.Allow, s.Placement, trust, host.NewMemoryState(), corpus)
-	spec.Grants.Tools = p.toolServices(s.Allow.Tools, true)
+	p.grantTools(&spec.Grants, s.Allow.Tools, true)
 	return spec, err
 }
 
@@ -58,7 +63,7 @@ func (p *Project) grant(spec *host.Spec, allow config.Allow, at config.Placement
 	if spec.Protected = Protected(allow, p.Config.Dir); corpus != "" {
 		spec.Protected = append(spec.Protected, corpus) // it may not be the file's
 	}
-	if spec.Grants, err = allow.Grants(state); err != nil {
+	if spec.Grants, err = allow.Grants(state); err != nil && !trust.Sealed {
 		return err
 	}
 	if spec.Grants.Models, err = p.modelServices(allow.Models); err != nil {

@@ -19,7 +19,7 @@ import (
 
 const kindCritique = "critique"
 
-// Item is a critic's finding that a person is asked about.
+// Item is what a person is asked about: a critic's finding, or a call of KindConfirm.
 type Item struct {
 	ID      string    `json:"id"`
 	Kind    string    `json:"kind"`
@@ -27,6 +27,12 @@ type Item struct {
 	Version string    `json:"version,omitempty"`
 	Created time.Time `json:"created"`
 	Subject
+	// Caller, Via and Expires are those of a call; see Question. Its arguments are
+	// the Input, until it stops waiting.
+	Caller  string    `json:"caller,omitempty"`
+	Via     string    `json:"via,omitempty"`
+	Expires time.Time `json:"expires,omitzero"`
+
 	Answer *Answer `json:"answer,omitempty"` // nil while it waits
 }
 
@@ -36,10 +42,10 @@ type Subject struct {
 	Input    json.RawMessage `json:"input,omitempty"`
 	Output   json.RawMessage `json:"output,omitempty"`
 	Expected json.RawMessage `json:"expected,omitempty"`
-	Finding  critic.Finding  `json:"finding"`
+	Finding  critic.Finding  `json:"finding,omitzero"`
 }
 
-// Answer is what a person made of a finding. It is stored, as JSON.
+// Answer is what a person made of an item. It is stored, as JSON.
 type Answer struct {
 	Agree bool `json:"agree"`
 	// Corrected is the output that the person vouches for, if any.
@@ -81,12 +87,16 @@ func spelling(value json.RawMessage) string {
 }
 
 // Queue returns the waiting or the answered items of a tool or rubric, or of all
-// if name is empty, oldest first.
+// if name is empty: the calls and then the findings, each oldest first.
 func (r Rollout) Queue(ctx context.Context, name string, answered bool) (Queue, error) {
-	q := Queue{Items: []Item{}}
+	calls, err := r.confirmations(ctx, name, answered)
+	if err != nil {
+		return Queue{}, err
+	}
+	q := Queue{Items: append([]Item{}, calls...)}
 	stored, err := store.Get(ctx, r.Project.Store, func(tx *store.Tx) ([]store.Item, error) { return tx.Items(name, answered) })
-	if err == nil && name != "" && len(stored) == 0 && r.Project.Config.Rubrics[name] == nil {
-		_, err = r.Project.Config.Tool(name) // catches a misspelt name
+	if cfg := r.Project.Config; err == nil && name != "" && len(stored)+len(calls) == 0 && cfg.Rubrics[name] == nil && len(cfg.PassedOn(name)) == 0 {
+		_, err = cfg.Tool(name) // catches a misspelt name
 	}
 	for i := 0; i < len(stored) && err == nil; i++ {
 		var item Item
@@ -98,15 +108,21 @@ func (r Rollout) Queue(ctx context.Context, name string, answered bool) (Queue, 
 
 // Item looks up an item by its ID as a person typed it.
 func (r Rollout) Item(ctx context.Context, id string) (Item, error) {
-	stored, err := store.Get(ctx, r.Project.Store, func(tx *store.Tx) (store.Item, error) {
-		return tx.Item(strings.ToLower(strings.TrimSpace(id)))
+	item, err := store.Get(ctx, r.Project.Store, func(tx *store.Tx) (Item, error) {
+		id := strings.ToLower(strings.TrimSpace(id))
+		if isConfirmation(id) {
+			return r.confirmation(tx, id)
+		}
+		stored, err := tx.Item(id)
+		if err != nil {
+			return Item{}, err
+		}
+		return r.readItem(stored)
 	})
 	if errors.Is(err, store.ErrNotFound) {
 		return Item{}, fmt.Errorf("there is no item %.60q: airlock queue lists them", id)
-	} else if err != nil {
-		return Item{}, err
 	}
-	return r.readItem(stored)
+	return item, err
 }
 
 func (r Rollout) readItem(stored store.Item) (Item, error) {
@@ -123,10 +139,13 @@ func (r Rollout) readItem(stored store.Item) (Item, error) {
 
 // Answer records what the actor makes of an item, in place of any earlier answer.
 // To agree with a finding is to accept its correction, unless a has one of its own.
+// A call takes only one answer, and only while it waits.
 func (r Rollout) Answer(ctx context.Context, id string, a Answer) (Item, error) {
 	item, err := r.Item(ctx, id)
 	if err != nil {
 		return item, err
+	} else if item.Kind == KindConfirm {
+		return r.confirm(ctx, item.ID, a)
 	}
 	if a.Corrected != nil {
 		if err := r.checkCorrection(item.Tool, a.Corrected); err != nil {

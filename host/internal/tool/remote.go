@@ -24,7 +24,7 @@ type Remote func(ctx context.Context, args []byte) (*mcp.CallToolResult, error)
 const CodeUnavailable host.Code = "unavailable"
 
 // ErrNotSent is the error of a dry run of an upstream's tool that is not read-only.
-var ErrNotSent = errors.New("the tool is an upstream's and is not declared read_only, so only a served call is sent to it")
+var ErrNotSent = errors.New("the tool is an upstream's that is not declared read_only, or needs confirmation, so only a served call is sent to it")
 
 // dryTimeout bounds a dry run of an upstream's tool, which has no client to give up on it.
 const dryTimeout = time.Minute
@@ -43,6 +43,9 @@ func NewRemote(call Remote, c contract.Contract, readOnly bool) (*Tool, error) {
 
 // IsRemote reports whether the tool is an upstream's.
 func (t *Tool) IsRemote() bool { return t.remote != nil }
+
+// ServedOnly reports whether every dry run of the tool gives ErrNotSent.
+func (t *Tool) ServedOnly() bool { return t.remote != nil && !t.readOnly }
 
 func isDry(o *host.CallOptions) bool {
 	return o.DryRun || o.Offline || o.ReplayOnly || len(o.Replay) > 0 || o.Follow != nil
@@ -106,4 +109,18 @@ func (o *Outcome) acceptResult(t *Tool, result *hypermcp.Result) error {
 	}
 	o.Content = result.Content
 	return nil
+}
+
+// CallFromPlugin is Call for a request that a plugin made. To an upstream's tool,
+// a dry run that cannot be sent is a captured write, answered with an empty object,
+// and an offline one is denied.
+func (t *Tool) CallFromPlugin(ctx context.Context, args []byte, opts *host.CallOptions) (Outcome, error) {
+	if t.readOnly && opts.Offline {
+		return Outcome{Status: Failed, Error: &host.Error{Code: host.CodeDenied, Message: "this call is offline, and reaches no upstream"}}, nil
+	}
+	outcome, err := t.Call(ctx, args, opts)
+	if errors.Is(err, ErrNotSent) {
+		return Outcome{Status: OK, Value: json.RawMessage("{}")}, nil
+	}
+	return outcome, err
 }

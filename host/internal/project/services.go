@@ -1,0 +1,102 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/tool"
+)
+
+// A Confirmer waits for a person to agree to a call that a plugin makes. A refusal
+// is a *host.Error.
+type Confirmer func(ctx context.Context, tool string, args []byte) error
+
+type confirmerKey struct{}
+
+// WithConfirmer returns a context in which plugins can call the tools that need
+// confirmation. Without one, such a call is denied unless it is a dry run.
+func WithConfirmer(ctx context.Context, confirm Confirmer) context.Context {
+	return context.WithValue(ctx, confirmerKey{}, confirm)
+}
+
+// A StandIn answers for a tool that plugins call.
+type StandIn func(ctx context.Context, args []byte, opts *host.CallOptions) (tool.Outcome, error)
+
+type standInKey struct{ tool string }
+
+// WithStandIn returns a context in which tools that call the named one, at any
+// depth, reach the stand-in. What scorers and critics call never does: it could be
+// a candidate, and they hold labels.
+func WithStandIn(ctx context.Context, name string, s StandIn) context.Context {
+	return context.WithValue(ctx, standInKey{name}, s)
+}
+
+// judgingKey marks the context of a call that a scorer or critic made.
+type judgingKey struct{}
+
+// grantTools gives a plugin the tools of a grant. For a judge, no call of them
+// leaves a mark, whatever the judge's own does.
+func (p *Project) grantTools(g *host.Grants, names []string, judge bool) {
+	if len(names) == 0 {
+		return
+	}
+	g.Tools, g.ReadOnlyTools = map[string]host.Service{}, p.latest().ReadOnly(names)
+	for _, name := range names {
+		g.Tools[name] = func(ctx context.Context, r host.ServiceRequest) (host.ServiceReply, error) {
+			if judge {
+				ctx, r.Options.DryRun = context.WithValue(ctx, judgingKey{}, true), true
+			}
+			if standIn, ok := ctx.Value(standInKey{name}).(StandIn); ok && ctx.Value(judgingKey{}) == nil {
+				return replyOf(standIn(ctx, r.Body, &r.Options))
+			}
+			return replyOf(p.call(ctx, name, r))
+		}
+	}
+}
+
+// call has the live version of a tool answer a plugin.
+func (p *Project) call(ctx context.Context, name string, r host.ServiceRequest) (tool.Outcome, error) {
+	confirmed := r.Options.DryRun // which leaves no mark, and reaches no upstream's tool that needs a person
+	for closed := (*Loaded)(nil); ; {
+		loaded, entry, err := p.callee(name).live(ctx, p, name)
+		switch {
+		case errors.Is(err, errUnavailable):
+			return tool.Outcome{}, &host.Error{Code: tool.CodeUnavailable, Message: err.Error()}
+		case err != nil: // not wrapped: whatever it is, it is not the caller's fault
+			return tool.Outcome{}, fmt.Errorf("the tool %s cannot be called: %s", name, err.Error())
+		case entry.Confirm && !confirmed:
+			if err := confirm(ctx, name, r.Body); err != nil {
+				return tool.Outcome{}, err
+			}
+			confirmed = true
+			continue // another version may be live by now
+		}
+		outcome, err := loaded.CallFromPlugin(ctx, r.Body, &r.Options)
+		if !errors.Is(err, host.ErrClosed) || loaded == closed {
+			return outcome, err
+		}
+		closed = loaded // it was replaced just now
+	}
+}
+
+func confirm(ctx context.Context, name string, args []byte) error {
+	if ask, ok := ctx.Value(confirmerKey{}).(Confirmer); ok {
+		return ask(ctx, name, args)
+	}
+	return &host.Error{Code: host.CodeDenied, Message: "it needs confirmation, which only a served call can wait for"}
+}
+
+// replyOf words an outcome for the plugin that called. No failure of the callee ends
+// its caller, as one with the code of a spent quota would.
+func replyOf(outcome tool.Outcome, err error) (host.ServiceReply, error) {
+	reply := host.ServiceReply{Body: outcome.Value, Tokens: outcome.Tokens, Cost: outcome.Cost}
+	switch {
+	case err != nil || outcome.Error == nil:
+		return reply, err
+	case outcome.Status == tool.Failed && outcome.Error.Code != host.CodeBudget:
+		return reply, outcome.Error
+	}
+	return reply, &host.Error{Code: host.CodePluginError, Message: outcome.Error.Message}
+}
