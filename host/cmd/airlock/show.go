@@ -17,7 +17,7 @@ func (a *app) showCommand() *cobra.Command {
 		Use:   "show ID",
 		Short: "Show a version's changes, and the evidence for it",
 		Long: `It gives the source diff, the contract, scores by tag and field, dev cases won and
-lost, shadow, history and verdict. It reveals no hidden case.`,
+lost, shadow, canary, history and verdict. It reveals no hidden case.`,
 		Example: "  airlock show v2",
 		Args:    takes("ID"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -43,6 +43,9 @@ func (a *app) printDetails(d *rollout.Details) {
 	}
 	if d.Shadow != nil {
 		a.printShadow(d.Shadow)
+	}
+	if d.Canary != nil {
+		a.printCanary(d.Canary)
 	}
 	a.printHeading("History")
 	a.printEntries(d.History)

@@ -71,23 +71,3 @@ func (a *app) printScores(live string, dev *rollout.DevResults, hidden *rollout.
 			return []any{f.Live.F1, f.Candidate.F1, change(f.Live.F1, f.Candidate.F1)}
 		})
 }
-
-func (a *app) printShadow(s *rollout.ShadowResults) {
-	a.printHeading("Shadow, against " + s.Live)
-	a.stdout.Line("  %s, with %s.", count(s.Calls, "call"), count(s.Disagreements, "disagreement"))
-	if s.Calls == 0 {
-		return
-	}
-	counts := term.Table{Header: []string{"", "LIVE", "CANDIDATE"}}
-	counts.Add("errors", s.LiveErrors, s.CandidateErrors)
-	counts.Add("invalid results", s.LiveInvalid, s.CandidateInvalid)
-	a.printTable(counts)
-	for i, example := range s.Examples {
-		a.stdout.Line("\n  disagreement %d", i+1)
-		var table term.Table
-		addUnlessEmpty(&table, "  input", excerpt(example.Input))
-		addUnlessEmpty(&table, "  live", excerpt(example.Live))
-		addUnlessEmpty(&table, "  candidate", excerpt(example.Candidate))
-		a.stdout.Table(table)
-	}
-}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/rollout"
+	"github.com/airlock/airlock/host/internal/store"
 	"github.com/airlock/airlock/host/internal/term"
 )
 
@@ -38,8 +40,13 @@ func (a *app) printStatus(status rollout.Status) {
 		}
 		a.printTool(t)
 		a.printCandidates(t.Candidates)
+		a.printOpenAlarms(t.Alarms)
 		a.printWarnings(t.Warnings)
 		steps = append(steps, a.stepsForTool(t)...)
+	}
+	if len(status.Alarms) > 0 {
+		a.printHeading("Upstreams")
+		a.printOpenAlarms(status.Alarms)
 	}
 	a.printNext(steps...)
 }
@@ -68,6 +75,17 @@ func (a *app) printTool(t rollout.ToolStatus) {
 	}
 }
 
+func (a *app) printOpenAlarms(alarms []store.Alarm) {
+	for _, alarm := range alarms[:min(len(alarms), maxRows)] {
+		about := ""
+		if alarm.Upstream != "" {
+			about = cmp.Or(alarm.Tool, alarm.Upstream) + ": "
+		}
+		a.stdout.Block(term.Red.Of("  alarm: "), about+excerpt(alarm.Message)+" (since "+localTime(alarm.Raised)+")")
+	}
+	a.printMore(len(alarms) - maxRows)
+}
+
 // printCandidates leaves out all but the latest few that were turned away.
 func (a *app) printCandidates(candidates []rollout.Candidate) {
 	table := term.Table{Header: []string{"ID", "STATE", "BY", "WHY"}}
@@ -83,10 +101,15 @@ func (a *app) printCandidates(candidates []rollout.Candidate) {
 func candidateNote(c rollout.Candidate) (note string) {
 	switch {
 	case c.Shadow != nil:
-		note = fmt.Sprintf("it has seen %d of %s", c.Shadow.Calls, count(c.Shadow.CallsNeeded, "call"))
-		if left := (c.Shadow.Window - c.Shadow.Elapsed).Round(time.Second); left > 0 {
-			note += ", and has " + left.String() + " to go"
-		}
+		s := c.Shadow
+		note = windowNote(s.Calls, s.CallsNeeded, s.Window-s.Elapsed) + countsNote(
+			counted{s.Disagreements, "disagreed"}, counted{s.DifferentWrites, "wrote differently"},
+			counted{s.Incomparable, "not comparable"}, counted{s.Dropped, "dropped"})
+	case c.Canary != nil:
+		own := c.Canary.Candidate
+		note = fmt.Sprintf("with %.4g%% of the calls, ", 100*c.Canary.Share) +
+			windowNote(min(own.Calls, c.Canary.Live.Calls), c.Canary.CallsNeeded, c.Canary.Window-c.Canary.Elapsed) +
+			countsNote(counted{own.Errors + own.Invalid, "failed"})
 	case c.State == gate.Evaluating:
 		note = "no verdict yet; if its run was interrupted, propose it again"
 	default:
@@ -94,6 +117,14 @@ func candidateNote(c rollout.Candidate) (note string) {
 	}
 	if c.Stale {
 		note += "; it will be judged again"
+	}
+	return note
+}
+
+func windowNote(calls, needed int, left time.Duration) string {
+	note := fmt.Sprintf("it has seen %d of %s", calls, count(needed, "call"))
+	if left = left.Round(time.Second); left > 0 {
+		note += ", and has " + left.String() + " to go"
 	}
 	return note
 }
@@ -106,7 +137,7 @@ func (a *app) stepsForTool(t rollout.ToolStatus) (steps []step) {
 		switch c.State {
 		case gate.Review:
 			steps = append(steps, a.step("see the diff and the evidence", "show", c.ID), a.step("make it live", "approve", c.ID))
-		case gate.Shadow:
+		case gate.Shadow, gate.Canary:
 			steps = append(steps, a.step("try "+c.ID+" on real calls", "serve"))
 		}
 	}

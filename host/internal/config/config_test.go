@@ -119,7 +119,7 @@ func TestEveryKey(t *testing.T) {
 			},
 			{Use: in("scorers/city.go"), Name: "city", Export: "score", Weight: 1, Tier: 1},
 		},
-		Promote:  Promote{0.88, Shadow{20, 5 * time.Minute}, ApprovalArchitectural},
+		Promote:  Promote{ScoreThreshold: 0.88, Shadow: shadowFor(20, 5*time.Minute), Approval: ApprovalArchitectural},
 		Declared: Declared{true, true, true, true}, Inner: "get", Args: []string{"-n", "01"},
 		Uncertain: Uncertain{0.2, 1}, MinConfidence: 0.5, Unrecorded: Read,
 	})
@@ -130,18 +130,9 @@ func TestDefaults(t *testing.T) {
 	assertEqual(t, p.Tools["t"], &Tool{
 		Name: "t", Source: filepath.Join(p.Dir, "t.go"), Export: "invoke",
 		Contract:  contract.Contract{InputSchema: []byte(`{"type":"object"}`)},
-		Promote:   Promote{0, Shadow{200, time.Hour}, ApprovalAlways},
+		Promote:   Promote{Shadow: shadowFor(200, time.Hour), Approval: ApprovalAlways},
 		Uncertain: Uncertain{0, 1}, MinConfidence: 0.75,
 	})
-}
-
-func TestShadow(t *testing.T) {
-	for text, want := range map[string]Shadow{
-		"{calls: 0}": {}, "{calls: 010}": {Calls: 10}, "{window: 2h}": {Window: 2 * time.Hour},
-	} {
-		promote := mustLoad(t, withTool("promote: {shadow: "+text+"}")).Tools["t"].Promote
-		assertEqual(t, promote.Shadow, want)
-	}
 }
 
 func TestAnchorsAndMerges(t *testing.T) {

@@ -1,9 +1,16 @@
 package config
 
 import (
+	"fmt"
 	"math"
+	"regexp"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
+
+	"github.com/airlock/airlock/host/internal/jsonx"
+	"github.com/airlock/airlock/host/internal/model"
 )
 
 // Promote is what a candidate must do to go live.
@@ -11,11 +18,30 @@ type Promote struct {
 	// ScoreThreshold is the least mean score on the hidden cases.
 	ScoreThreshold float64
 	Shadow         Shadow
+	Canary         Canary
 	Approval       Approval
 }
 
-// Shadow is how long a candidate mirrors live calls. Both must be met.
+// Shadow is how a candidate mirrors live calls.
 type Shadow struct {
+	// Calls and Window must both be met. With neither, shadow is skipped.
+	Calls  int
+	Window time.Duration
+	// Sample is the share of live calls that are mirrored.
+	Sample float64
+	// MaxDisagreement and MaxIncomparable are the shares past which a person must look.
+	MaxDisagreement, MaxIncomparable float64
+	// Ignore lists fields that are not compared, as jsonx.Path spells them, with [*]
+	// for the items of a list. The empty one is the whole value.
+	Ignore []string
+	// Budget is what models may take for one candidate. Nil means the project's.
+	Budget *model.Usage
+}
+
+// Canary is how a candidate answers real calls before it is live.
+type Canary struct {
+	Share float64
+	// Calls and Window must both be met. With neither, there is no canary.
 	Calls  int
 	Window time.Duration
 }
@@ -30,29 +56,84 @@ const (
 	ApprovalArchitectural Approval = "architectural"
 )
 
-var defaultPromote = Promote{Shadow: Shadow{Calls: 200, Window: time.Hour}, Approval: ApprovalAlways}
+var (
+	defaultShadow  = Shadow{Calls: 200, Window: time.Hour, Sample: 1, MaxDisagreement: 0.2, MaxIncomparable: 0.2}
+	defaultCanary  = Canary{Share: 0.1, Calls: 200, Window: time.Hour}
+	defaultPromote = Promote{Shadow: defaultShadow, Approval: ApprovalAlways}
+)
 
 func readPromote(n *node) Promote {
 	p := defaultPromote
 	n.fields(keys{
 		"score_threshold": set(&p.ScoreThreshold, numberIn(0, 1)),
 		"shadow":          set(&p.Shadow, readShadow),
+		"canary":          set(&p.Canary, readCanary),
 		"approval":        set(&p.Approval, readApproval),
 	})
 	return p
 }
 
-func readShadow(n *node) (s Shadow) {
+func readShadow(n *node) Shadow {
 	// Empty could mean the default or none, and a safeguard is not switched
 	// off on a guess.
 	if len(n.entries) == 0 {
 		n.fail(`"shadow" needs "calls" or "window", like {calls: 200, window: 1h}; {calls: 0} skips it`)
 	}
-	n.fields(keys{
-		"calls":  set(&s.Calls, countIn(0, math.MaxInt32)),
-		"window": set(&s.Window, readDuration),
+	s := defaultShadow
+	readWindow(n, &s.Calls, &s.Window, keys{
+		"sample":           set(&s.Sample, shareUpTo(1)),
+		"max_disagreement": set(&s.MaxDisagreement, numberIn(0, 1)),
+		"max_incomparable": set(&s.MaxIncomparable, numberIn(0, 1)),
+		"budget":           func(n *node) { s.Budget = new(readBudget(n)) },
+		"ignore": func(n *node) {
+			for _, item := range n.list() {
+				s.Ignore = append(s.Ignore, readField(item))
+			}
+		},
 	})
 	return s
+}
+
+func readCanary(n *node) Canary {
+	if len(n.entries) == 0 {
+		n.fail(`"canary" needs "share", "calls" or "window", like {share: 0.1, calls: 200, window: 1h}; {calls: 0} skips it`)
+		return Canary{}
+	}
+	c := defaultCanary
+	// The live version needs as many calls as the canary, to be compared with it.
+	readWindow(n, &c.Calls, &c.Window, keys{"share": set(&c.Share, shareUpTo(0.5))})
+	return c
+}
+
+// readWindow reads "calls" and "window", and the other keys. If only one of the two
+// is given the other is 0, and if neither is they stay as they are.
+func readWindow(n *node, calls *int, window *time.Duration, others keys) {
+	begin := sync.OnceFunc(func() { *calls, *window = 0, 0 })
+	others["calls"] = func(n *node) { begin(); *calls = countIn(0, math.MaxInt32)(n) }
+	others["window"] = func(n *node) { begin(); *window = readDuration(n) }
+	n.fields(others)
+}
+
+// shareUpTo refuses 0, with which a window would never be met.
+func shareUpTo(most float64) func(*node) float64 {
+	return func(n *node) float64 {
+		share, err := strconv.ParseFloat(strings.TrimSpace(n.value), 64)
+		if err != nil || !(share > 0 && share <= most) {
+			n.want(fmt.Sprintf("a share above 0 and at most %g, like 0.1", most))
+		}
+		return share
+	}
+}
+
+var oneItem = regexp.MustCompile(`\[\d+\]`)
+
+func readField(n *node) string {
+	text := readName(n)
+	path, err := jsonx.ParsePath(strings.NewReplacer("[*]", "[0]", "[]", "[0]").Replace(text))
+	if err != nil || oneItem.MatchString(text) {
+		n.fail(`%.60q is not a field: write one like meta.id, or "items[*].id" for every item of a list`, text)
+	}
+	return strings.ReplaceAll(path.String(), "[0]", "[*]")
 }
 
 func readApproval(n *node) Approval {

@@ -17,6 +17,16 @@ type Proposal struct {
 	Grants    []string
 	Route     Route
 	ShadowOff bool
+	// Canary is whether the tool has that step, and OtherCanary the ID of another
+	// version that is in it.
+	Canary      bool
+	OtherCanary string
+}
+
+// TakesCanary reports whether the candidate is a canary before it is live. Clients
+// know only the live contract, so one that breaks it cannot answer a share of them.
+func (p Proposal) TakesCanary() bool {
+	return p.Canary && !slices.ContainsFunc(p.FromLive, func(c contract.Change) bool { return c.Breaking })
 }
 
 // NeedsPerson gives every reason why a person must approve. With none, the
@@ -33,6 +43,12 @@ func NeedsPerson(p Proposal) []Reason {
 		reasons = append(reasons, reason(CodeOverridden, "the gate's verdict was set aside"))
 	case p.Route == RouteFaster && p.ShadowOff:
 		reasons = append(reasons, reason(CodeFasterUnshadowed, "it passed as only faster, and shadow is off, so only dev cases show that it agrees"))
+	}
+	switch {
+	case p.Canary && !p.TakesCanary():
+		reasons = append(reasons, reason(CodeCanarySkipped, "it cannot be a canary, since clients know only the live contract: approval makes it live for all"))
+	case p.OtherCanary != "" && p.Canary && p.Architectural && len(reasons) == 0:
+		reasons = append(reasons, reason(CodeCanaryTaken, "%s was the tool's canary when its turn came", p.OtherCanary))
 	}
 	if !p.Architectural {
 		reasons = append(reasons, reason(CodeApprovalAlways, "every rewrite of this tool needs a person's approval"))

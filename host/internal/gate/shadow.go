@@ -1,49 +1,70 @@
 package gate
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
-// Window is how much traffic a candidate must see in shadow. Both parts must be met.
+// Window is how much traffic a candidate must see in shadow, or as a canary. Both
+// parts must be met.
 type Window struct {
 	Calls    int
 	Duration time.Duration
 }
 
-// Off reports whether the window asks for nothing, so that shadow is skipped.
+// Off reports whether the window asks for nothing, so that its step is skipped.
 func (w Window) Off() bool { return w.Calls <= 0 && w.Duration <= 0 }
 
-// Traffic counts the calls that both the live version and a candidate answered.
-type Traffic struct {
-	Calls            int           `json:"calls"`
-	LiveErrors       int           `json:"live_errors"`
-	CandidateErrors  int           `json:"candidate_errors"`
-	LiveInvalid      int           `json:"live_invalid"`
-	CandidateInvalid int           `json:"candidate_invalid"`
-	Disagreements    int           `json:"disagreements"`
-	Elapsed          time.Duration `json:"elapsed_ns"` // since the candidate entered shadow
+// Needed is the calls that meet the window. Time alone never does.
+func (w Window) Needed() int { return max(w.Calls, 1) }
+
+func (w Window) met(calls int, elapsed time.Duration) bool {
+	return calls >= w.Needed() && elapsed >= w.Duration
 }
 
-// JudgeShadow rejects a candidate as soon as it has done worse than the live
-// version, and passes it once the window is met. Time alone never meets it.
-func JudgeShadow(t Traffic, w Window, route Route) Verdict {
-	if faults := t.faults(route); len(faults) > 0 {
+func (w Window) waiting(code Code, calls int, elapsed time.Duration, route Route) Verdict {
+	why := reason(code, "it has seen %d of %s", calls, count(w.Needed(), "call"))
+	if elapsed < w.Duration {
+		left := max((w.Duration - elapsed).Round(time.Second), time.Second)
+		why.Message += ", and its window has " + left.String() + " to go"
+	}
+	return Verdict{Needs: NeedsTraffic, Route: route, Reasons: []Reason{why}}
+}
+
+// Tolerance is the largest shares of calls that need no person. The zero value
+// tolerates none.
+type Tolerance struct {
+	Disagreement float64 // of the comparable calls
+	Incomparable float64 // of all that the candidate ran
+}
+
+// JudgeShadow rejects a candidate as soon as it has a fault. Once the window is
+// met it passes, unless there is a doubt for a person to settle.
+//
+// Only comparable calls meet the window. But where too many are not, the others
+// count too, since that can end only in review, and might otherwise never end.
+func JudgeShadow(t Traffic, w Window, tolerance Tolerance, route Route) Verdict {
+	if faults := t.Faults(route); len(faults) > 0 {
 		return Verdict{Event: EventTrafficFail, Reasons: faults}
 	}
-	calls := max(w.Calls, 1)
-	if t.Calls < calls || t.Elapsed < w.Duration {
-		waiting := reason(CodeShadowWaiting, "it has seen %d of %s", t.Calls, count(calls, "call"))
-		if t.Elapsed < w.Duration {
-			left := max((w.Duration - t.Elapsed).Round(time.Second), time.Second)
-			waiting.Message += ", and its window has " + left.String() + " to go"
-		}
-		return Verdict{Needs: NeedsTraffic, Route: route, Reasons: []Reason{waiting}}
+	seen := t.Calls
+	if t.oftenIncomparable(tolerance) {
+		seen += t.Incomparable
+	}
+	if !w.met(seen, t.Elapsed) {
+		return w.waiting(CodeShadowWaiting, t.Calls, t.Elapsed, route)
+	}
+	if doubts := t.Doubts(tolerance); len(doubts) > 0 {
+		return Verdict{Event: EventTrafficDoubt, Route: route, Reasons: doubts}
 	}
 	return Verdict{Event: EventWindowMet, Route: route, Reasons: []Reason{reason(CodeShadowPassed,
 		"%s in shadow, with %s and %s", count(t.Calls, "call"),
 		count(t.CandidateErrors, "error"), count(t.Disagreements, "disagreement"))}}
 }
 
-func (t Traffic) faults(route Route) []Reason {
-	calls := count(t.Calls, "shadowed call")
+// Faults are the ways in which a candidate is worse, whatever a person might think.
+func (t Traffic) Faults(route Route) []Reason {
+	calls := count(t.Calls, "compared call")
 	var faults []Reason
 	if t.CandidateErrors > t.LiveErrors {
 		faults = append(faults, reason(CodeShadowErrors, "%s in %s, where the live version had %d",
@@ -59,3 +80,34 @@ func (t Traffic) faults(route Route) []Reason {
 	}
 	return faults
 }
+
+// Doubts are the differences that may be for better or worse, so that a person must look.
+func (t Traffic) Doubts(tolerance Tolerance) []Reason {
+	var doubts []Reason
+	doubt := func(holds bool, code Code, format string, args ...any) {
+		if holds {
+			doubts = append(doubts, reason(code, format, args...))
+		}
+	}
+	calls := count(t.Calls, "call")
+	live, candidate := t.Means()
+	doubt(t.oftenIncomparable(tolerance), CodeShadowIncomparable, "%d of %s could not be compared, and max_incomparable is %s",
+		t.Incomparable, count(t.Calls+t.Incomparable, "call"), percent(tolerance.Incomparable))
+	doubt(over(t.Disagreements, t.Calls, tolerance.Disagreement), CodeShadowDiverged, "it disagreed on %d of %s, and max_disagreement is %s",
+		t.Disagreements, calls, percent(tolerance.Disagreement))
+	doubt(t.DifferentWrites > 0, CodeShadowWrites, "its writes were different on %s", count(t.DifferentWrites, "call"))
+	doubt(t.CandidateEmpty > t.LiveEmpty, CodeShadowEmpty, "its result went empty on %d of %s", t.CandidateEmpty, calls)
+	doubt(candidate < live-noise, CodeShadowScore, "its label-free score fell %s", fromTo(live, candidate))
+	doubt(t.Unscored > 0, CodeShadowUnscored, "a label-free scorer failed on %d of %s", t.Unscored, calls)
+	return doubts
+}
+
+func (t Traffic) oftenIncomparable(tolerance Tolerance) bool {
+	return over(t.Incomparable, t.Calls+t.Incomparable, tolerance.Incomparable)
+}
+
+func over(part, whole int, share float64) bool {
+	return part > 0 && float64(part)/float64(whole) > share
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.4g%%", 100*share) }

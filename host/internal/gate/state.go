@@ -31,14 +31,16 @@ type Event string
 // The events, by who causes them.
 const (
 	// The gate.
-	EventAdopt       Event = "adopt"        // a tool's first version goes live unjudged
-	EventPass        Event = "pass"         // the candidate passed on the corpus
-	EventFail        Event = "fail"         // it did not build, or is worse
-	EventUnproven    Event = "unproven"     // it was not shown to be better
-	EventWindowMet   Event = "window_met"   // it saw enough traffic
-	EventTrafficFail Event = "traffic_fail" // it did worse on that traffic
-	EventRejudge     Event = "rejudge"      // its evidence is stale
-	EventRetire      Event = "retire"       // another version took its place
+	EventAdopt        Event = "adopt"         // a tool's first version goes live unjudged
+	EventPass         Event = "pass"          // the candidate passed on the corpus
+	EventFail         Event = "fail"          // it did not build, or is worse
+	EventUnproven     Event = "unproven"      // it was not shown to be better
+	EventWindowMet    Event = "window_met"    // it saw enough traffic
+	EventTrafficFail  Event = "traffic_fail"  // it did worse on that traffic
+	EventTrafficDoubt Event = "traffic_doubt" // it saw enough, and a person must look at the differences
+	EventInterrupt    Event = "interrupt"     // another version went live while it was a canary
+	EventRejudge      Event = "rejudge"       // its evidence is stale
+	EventRetire       Event = "retire"        // another version took its place
 
 	// A person.
 	EventApprove  Event = "approve"
@@ -54,7 +56,9 @@ type Facts struct {
 	Built     bool // the version has a module that loads
 	ShadowOff bool // see Window.Off
 	Routine   bool // NeedsPerson gave no reason
-	Canary    bool // the tool has a canary stage
+	Canary    bool // see Proposal.TakesCanary
+	// OtherCanary is the ID of the tool's canary, if that is another version.
+	OtherCanary string
 }
 
 // A transition is one row of the table of states.
@@ -65,19 +69,21 @@ type transition struct {
 }
 
 var transitions = map[Event]transition{
-	EventAdopt:       {[]State{Evaluating}, always(Live), "adopt"},
-	EventPass:        {[]State{Evaluating}, afterGate, "pass"},
-	EventFail:        {[]State{Evaluating}, always(Rejected), "fail"},
-	EventUnproven:    {[]State{Evaluating}, always(Unproven), "judge"},
-	EventWindowMet:   {[]State{Shadow, Canary}, afterShadow, "end the window of"},
-	EventTrafficFail: {[]State{Shadow, Canary}, always(Rejected), "judge the traffic of"},
-	EventRejudge:     {[]State{Unproven, Shadow, Review, Canary}, always(Evaluating), "judge again"},
-	EventRetire:      {[]State{Live}, always(Retired), "retire"},
-	EventApprove:     {[]State{Review}, afterReview, "approve"},
-	EventReject:      {[]State{Evaluating, Unproven, Shadow, Review, Canary}, always(Rejected), "reject"},
-	EventOverride:    {[]State{Unproven, Rejected}, afterOverride, "override the verdict on"},
-	EventHotfix:      {[]State{Evaluating, Rejected, Unproven, Shadow, Review, Canary, Retired}, always(Live), "hotfix"},
-	EventRollBack:    {[]State{Retired}, always(Live), "roll back to"},
+	EventAdopt:        {[]State{Evaluating}, always(Live), "adopt"},
+	EventPass:         {[]State{Evaluating}, afterGate, "pass"},
+	EventFail:         {[]State{Evaluating}, always(Rejected), "fail"},
+	EventUnproven:     {[]State{Evaluating}, always(Unproven), "judge"},
+	EventWindowMet:    {[]State{Shadow, Canary}, afterShadow, "end the window of"},
+	EventTrafficFail:  {[]State{Shadow, Canary}, always(Rejected), "judge the traffic of"},
+	EventTrafficDoubt: {[]State{Shadow}, always(Review), "end the window of"},
+	EventInterrupt:    {[]State{Canary}, always(Review), "interrupt"},
+	EventRejudge:      {[]State{Unproven, Shadow, Review, Canary}, always(Evaluating), "judge again"},
+	EventRetire:       {[]State{Live}, always(Retired), "retire"},
+	EventApprove:      {[]State{Review}, afterReview, "approve"},
+	EventReject:       {[]State{Evaluating, Unproven, Shadow, Review, Canary}, always(Rejected), "reject"},
+	EventOverride:     {[]State{Unproven, Rejected}, afterOverride, "override the verdict on"},
+	EventHotfix:       {[]State{Evaluating, Rejected, Unproven, Shadow, Review, Canary, Retired}, always(Live), "hotfix"},
+	EventRollBack:     {[]State{Retired}, always(Live), "roll back to"},
 }
 
 // advice says what a person can do with a version instead.
@@ -119,6 +125,8 @@ func Next(from State, event Event, f Facts) (State, error) {
 		return refuse("cannot %s a version whose state is %s: %s", t.verb, from, advice[from])
 	case from == Canary && event == EventWindowMet:
 		return Live, nil
+	case t.to(f) == Canary && f.OtherCanary != "":
+		return refuse("a tool has one canary at a time: wait for the verdict on %s, or reject it", f.OtherCanary)
 	}
 	return t.to(f), nil
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/airlock/airlock/host/internal/contract"
 )
@@ -14,9 +13,9 @@ func TestNextAllowsOnlyTheTable(t *testing.T) {
 		Evaluating: {EventAdopt: Live, EventPass: Shadow, EventFail: Rejected, EventUnproven: Unproven, EventReject: Rejected, EventHotfix: Live},
 		Rejected:   {EventOverride: Shadow, EventHotfix: Live},
 		Unproven:   {EventOverride: Shadow, EventHotfix: Live, EventReject: Rejected, EventRejudge: Evaluating},
-		Shadow:     {EventWindowMet: Review, EventTrafficFail: Rejected, EventHotfix: Live, EventReject: Rejected, EventRejudge: Evaluating},
+		Shadow:     {EventWindowMet: Review, EventTrafficDoubt: Review, EventTrafficFail: Rejected, EventHotfix: Live, EventReject: Rejected, EventRejudge: Evaluating},
 		Review:     {EventApprove: Live, EventHotfix: Live, EventReject: Rejected, EventRejudge: Evaluating},
-		Canary:     {EventWindowMet: Live, EventTrafficFail: Rejected, EventHotfix: Live, EventReject: Rejected, EventRejudge: Evaluating},
+		Canary:     {EventWindowMet: Live, EventInterrupt: Review, EventTrafficFail: Rejected, EventHotfix: Live, EventReject: Rejected, EventRejudge: Evaluating},
 		Live:       {EventRetire: Retired},
 		Retired:    {EventRollBack: Live, EventHotfix: Live},
 	}
@@ -78,34 +77,6 @@ func TestNextSaysWhatToDo(t *testing.T) {
 	}
 }
 
-func TestJudgeShadow(t *testing.T) {
-	window := Window{Calls: 10, Duration: time.Hour}
-	for _, tt := range []struct {
-		traffic Traffic
-		window  Window
-		route   Route
-		want    string
-	}{
-		{Traffic{Calls: 10, Elapsed: time.Hour, Disagreements: 4}, window, RouteBetter, "window_met better: shadow_passed"},
-		{Traffic{Calls: 9, Elapsed: time.Hour}, window, RouteBetter, "traffic better: shadow_waiting"},
-		{Traffic{Calls: 99, Elapsed: time.Minute}, window, RouteBetter, "traffic better: shadow_waiting"},
-		{Traffic{Elapsed: 99 * time.Hour}, Window{Duration: time.Hour}, RouteBetter, "traffic better: shadow_waiting"},
-		{Traffic{}, Window{}, RouteBetter, "traffic better: shadow_waiting"},
-		{Traffic{Calls: 1}, Window{Calls: 1}, RouteFaster, "window_met faster: shadow_passed"},
-		{Traffic{Calls: 1, Disagreements: 1}, window, RouteFaster, "traffic_fail: shadow_disagreement"},
-		{Traffic{Calls: 5, LiveErrors: 2, CandidateErrors: 2}, Window{Calls: 5}, RouteBetter, "window_met better: shadow_passed"},
-		{Traffic{Calls: 5, LiveErrors: 2, CandidateErrors: 3}, window, RouteOverride, "traffic_fail: shadow_errors"},
-		{Traffic{Calls: 5, LiveErrors: 2, CandidateInvalid: 1}, window, RouteBetter, "traffic_fail: shadow_invalid_results"},
-	} {
-		if got := brief(JudgeShadow(tt.traffic, tt.window, tt.route)); got != tt.want {
-			t.Errorf("%+v: got %q", tt, got)
-		}
-	}
-	if !(Window{}).Off() || (Window{Calls: 1}).Off() || (Window{Duration: 1}).Off() {
-		t.Error("only the empty window should turn shadow off")
-	}
-}
-
 func TestNeedsPerson(t *testing.T) {
 	breaking := []contract.Change{{Path: "input.zip", Message: "removed", Breaking: true}}
 	wording := []contract.Change{{Path: "description", Message: "changed", Wording: true}}
@@ -121,6 +92,9 @@ func TestNeedsPerson(t *testing.T) {
 		{Proposal{FromBaseline: breaking}, "breaking_change"},
 		{Proposal{FromLive: wording}, "description_changed"},
 		{Proposal{Grants: []string{"state"}}, "grants_requested"},
+		{Proposal{Canary: true, FromLive: harmless}, ""},
+		{Proposal{Canary: true, FromLive: breaking}, "breaking_change canary_skipped"},
+		{Proposal{Canary: true, FromBaseline: breaking}, "breaking_change"},
 		{Proposal{Route: RouteEquivalent}, "equivalent_route"},
 		{Proposal{Route: RouteOverride}, "overridden"},
 		{Proposal{Route: RouteFaster, ShadowOff: true}, "faster_unshadowed"},

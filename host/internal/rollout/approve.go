@@ -24,9 +24,10 @@ type ApproveOptions struct {
 	Now bool
 }
 
-// Approve makes a candidate in review live. If the live version, corpus or
-// rubric has changed since it was judged, it is judged again first; should that
-// take it out of review, the outcome says where to, and is Failed.
+// Approve makes a candidate in review live, or a canary if its tool has that step.
+// If the live version, corpus or rubric has changed since it was judged, it is
+// judged again first; should that take it out of review, the outcome says where
+// to, and is Failed.
 func (r Rollout) Approve(ctx context.Context, id string, opts ApproveOptions) (Outcome, error) {
 	reason := strings.TrimSpace(opts.Override)
 	if reason == "" && (opts.Now || opts.Override != "") {
@@ -49,7 +50,7 @@ func (r Rollout) Approve(ctx context.Context, id string, opts ApproveOptions) (O
 		return Outcome{}, err
 	}
 	outcome := outcomeOf(v)
-	outcome.Failed = reason == "" && v.State != gate.Live
+	outcome.Failed = reason == "" && v.State != gate.Live && v.State != gate.Canary
 	return outcome, nil
 }
 
@@ -60,8 +61,9 @@ func (m *mover) approve() error {
 			return err
 		}
 	}
-	if err := m.endShadow(); err != nil {
-		return err
+	event, err := m.endWindow()
+	if err != nil || event == gate.EventTrafficDoubt && before.State == gate.Shadow {
+		return err // nobody has seen those doubts yet
 	}
 	if m.v.State != gate.Review && (m.v.State != before.State || m.v.Judgement != before.Judgement) {
 		return nil // new evidence has decided; keep those moves

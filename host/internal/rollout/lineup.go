@@ -13,6 +13,8 @@ type Lineup struct {
 	Live store.Version
 	// Shadows are the candidates to mirror calls to.
 	Shadows []store.Version
+	// Canary answers a share of the calls. Its ID is empty if there is none.
+	Canary store.Version
 	// Standby are one approval or rollback away from being live.
 	Standby []store.Version
 }
@@ -30,6 +32,12 @@ func (r Rollout) Lineup(ctx context.Context, t *config.Tool) (Lineup, error) {
 		}
 		if l.Shadows, err = tx.InState(t.Name, gate.Shadow); err != nil {
 			return l, err
+		}
+		canaries, err := tx.InState(t.Name, gate.Canary)
+		if err != nil {
+			return l, err
+		} else if len(canaries) > 0 {
+			l.Canary = canaries[0]
 		}
 		if l.Standby, err = tx.InState(t.Name, gate.Review); err != nil || l.Live.Previous == "" {
 			return l, err

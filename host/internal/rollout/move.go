@@ -109,6 +109,8 @@ func (m *mover) move(event gate.Event, reasons ...gate.Reason) error {
 		err = m.replaceLive(event)
 	case gate.Shadow:
 		err = m.tx.AddTraffic(m.pair(), m.now(), gate.Traffic{}, nil)
+	case gate.Canary:
+		err = m.tx.StartCanary(m.pair(), m.now())
 	}
 	if err != nil {
 		return err
@@ -132,6 +134,9 @@ func (m *mover) replaceLive(event gate.Event) (err error) {
 		return err
 	}
 	if err := m.keepForRollback(); err != nil {
+		return err
+	}
+	if err := m.interruptCanary(); err != nil {
 		return err
 	}
 	back, err := m.goesBack()

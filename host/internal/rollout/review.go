@@ -19,11 +19,21 @@ import (
 func (m *mover) facts(event gate.Event) (gate.Facts, []gate.Reason, error) {
 	facts := gate.Facts{Built: m.v.Module != ""}
 	switch event {
-	case gate.EventPass, gate.EventWindowMet, gate.EventOverride:
+	case gate.EventPass, gate.EventWindowMet, gate.EventTrafficDoubt, gate.EventOverride:
+		if m.v.State == gate.Canary { // a person has decided, if one had to
+			break
+		}
 		p, err := m.proposal()
 		reasons := gate.NeedsPerson(p)
-		facts.ShadowOff, facts.Routine = p.ShadowOff, len(reasons) == 0
+		facts.ShadowOff, facts.Routine, facts.Canary = p.ShadowOff, len(reasons) == 0, p.TakesCanary()
 		return facts, reasons, err
+	case gate.EventApprove:
+		if canaryWindowOf(m.g.tool).Off() {
+			break
+		}
+		p, err := m.proposal()
+		facts.Canary, facts.OtherCanary = p.TakesCanary(), p.OtherCanary
+		return facts, nil, err
 	case gate.EventFail, gate.EventUnproven:
 		p, err := m.proposal()
 		return facts, gate.ContractReasons(p.FromLive, p.FromBaseline), err
@@ -39,12 +49,14 @@ func (m *mover) proposal() (gate.Proposal, error) {
 	fromLive, liveErr := m.contractChanges(m.live, m.v)
 	fromBaseline, baselineErr := m.contractChanges(baseline, m.v)
 	asked, requestErr := m.requestOf(m.v)
+	canary, canaryErr := m.otherCanary()
 	t := m.g.tool
 	return gate.Proposal{
 		Architectural: t.Promote.Approval == config.ApprovalArchitectural,
 		FromLive:      fromLive, FromBaseline: fromBaseline,
 		Grants: lacking(asked.Allow, t.Allow), Route: m.v.Route, ShadowOff: windowOf(t).Off(),
-	}, cmp.Or(liveErr, baselineErr, requestErr)
+		Canary: !canaryWindowOf(t).Off(), OtherCanary: canary,
+	}, cmp.Or(liveErr, baselineErr, requestErr, canaryErr)
 }
 
 func (r Rollout) contractChanges(from, to store.Version) ([]contract.Change, error) {

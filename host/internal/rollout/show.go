@@ -1,13 +1,17 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"github.com/airlock/airlock/host/internal/compare"
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/contract"
 	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/model"
 	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/source"
 	"github.com/airlock/airlock/host/internal/store"
@@ -31,6 +35,7 @@ type Details struct {
 	Evidence *Evidence      `json:"evidence,omitempty"` // nil if it was never judged
 	Hidden   *HiddenResults `json:"hidden,omitempty"`
 	Shadow   *ShadowResults `json:"shadow,omitempty"`
+	Canary   *store.Canary  `json:"canary,omitempty"`
 	History  []store.Entry  `json:"history"`
 	Warnings []string       `json:"warnings"` // stale evidence, requests that are not granted, and parts that cannot be read
 }
@@ -38,8 +43,9 @@ type Details struct {
 // ShadowResults are what shadow has seen of a candidate, against one live version.
 type ShadowResults struct {
 	Live string `json:"live"`
-	gate.Traffic
-	Examples []store.Example `json:"examples"`
+	compare.Tally
+	// Spent is what models have taken of its budget.
+	Spent model.Usage `json:"spent"`
 }
 
 // Show returns the details of a version. It changes nothing.
@@ -65,7 +71,7 @@ func (r Rollout) Show(ctx context.Context, id string) (*Details, error) {
 		if d.History, err = tx.History(v.ID); err != nil {
 			return err
 		}
-		return r.showShadow(tx, d, live)
+		return cmp.Or(r.showShadow(tx, d, live), r.showCanary(tx, d))
 	})
 	return d, err
 }
@@ -133,23 +139,35 @@ func (r Rollout) showShadow(tx *store.Tx, d *Details, live store.Version) error 
 	}
 	for _, id := range against {
 		pair := store.Pair{Candidate: d.ID, Live: id}
-		traffic, err := tx.Traffic(pair, r.lastInShadow(d))
+		traffic, err := tx.Traffic(pair, r.lastIn(gate.Shadow, d))
 		if err != nil {
 			return err
 		}
-		if traffic.Calls > 0 || d.State == gate.Shadow {
-			d.Shadow = &ShadowResults{Live: id, Traffic: traffic}
-			d.Shadow.Examples, err = tx.Examples(pair)
-			return err
+		if traffic.Calls+traffic.Incomparable+traffic.Dropped > 0 || d.State == gate.Shadow {
+			fields, fieldsErr := tx.Fields(pair)
+			examples, examplesErr := tx.Examples(pair)
+			spent, spentErr := tx.ShadowSpent(d.ID)
+			d.Shadow = &ShadowResults{Live: id, Tally: compare.Tally{Traffic: traffic, Fields: fields, Examples: examples}, Spent: spent}
+			return cmp.Or(fieldsErr, examplesErr, spentErr)
 		}
 	}
 	return nil
 }
 
-func (r Rollout) lastInShadow(d *Details) time.Time {
+func (r Rollout) showCanary(tx *store.Tx, d *Details) error {
+	canary, err := tx.Canary(d.ID, r.lastIn(gate.Canary, d))
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	d.Canary = &canary
+	return err
+}
+
+// lastIn is when the version was last in a state.
+func (r Rollout) lastIn(state gate.State, d *Details) time.Time {
 	last := r.now()
 	for _, e := range d.History {
-		if e.From == gate.Shadow && d.State != gate.Shadow {
+		if e.From == state && d.State != state {
 			last = e.Time
 		}
 	}

@@ -1,8 +1,10 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/airlock/airlock/host/internal/config"
@@ -13,6 +15,8 @@ import (
 // Status is the state of a project.
 type Status struct {
 	Tools []ToolStatus `json:"tools"`
+	// Alarms are the open ones about upstreams, and the tools that are only passed on.
+	Alarms []store.Alarm `json:"alarms"`
 }
 
 // ToolStatus is the state of one tool.
@@ -32,10 +36,11 @@ type ToolStatus struct {
 	HiddenGroups int  `json:"hidden_groups"`
 	SplitSpent   bool `json:"split_spent"`
 
-	Candidates []Candidate `json:"candidates"` // every version that has not been live, oldest first
-	Retired    []string    `json:"retired"`
-	Warnings   []string    `json:"warnings"`
-	Error      string      `json:"error,omitempty"`
+	Candidates []Candidate   `json:"candidates"` // every version that has not been live, oldest first
+	Retired    []string      `json:"retired"`
+	Alarms     []store.Alarm `json:"alarms"` // the open ones
+	Warnings   []string      `json:"warnings"`
+	Error      string        `json:"error,omitempty"`
 }
 
 // Candidate is a version that has not been live.
@@ -46,6 +51,7 @@ type Candidate struct {
 	// Stale marks a waiting candidate that will be judged again before it goes live.
 	Stale  bool            `json:"stale,omitempty"`
 	Shadow *ShadowProgress `json:"shadow,omitempty"` // while it is in shadow
+	Canary *CanaryProgress `json:"canary,omitempty"` // while it is a canary
 }
 
 // ShadowProgress is a candidate's traffic against the live version, and what it needs.
@@ -55,19 +61,39 @@ type ShadowProgress struct {
 	Window      time.Duration `json:"window_ns"`
 }
 
+// CanaryProgress is a canary's calls beside the live version's, and what each needs.
+type CanaryProgress struct {
+	store.Canary
+	Share       float64       `json:"share"`
+	CallsNeeded int           `json:"calls_needed"`
+	Window      time.Duration `json:"window_ns"`
+}
+
 // Status reports on every tool of Project.Config. It first does what is due:
 // first use of a tool, and Advance. What is wrong with one tool is in its own
-// Error or Warnings, so the error is only for a cancelled context.
+// Error or Warnings, so the error is only for a cancelled context or an unreadable store.
 func (r Rollout) Status(ctx context.Context) (Status, error) {
-	var status Status
+	status := Status{Alarms: []store.Alarm{}}
 	for _, name := range r.Project.Config.Names() {
-		s := ToolStatus{Name: name, Candidates: []Candidate{}, Retired: []string{}, Warnings: []string{}}
+		s := ToolStatus{Name: name, Candidates: []Candidate{}, Retired: []string{}, Alarms: []store.Alarm{}, Warnings: []string{}}
 		if err := r.toolStatus(ctx, &s); err != nil {
 			s.Error = err.Error()
 		}
 		status.Tools = append(status.Tools, s)
 	}
-	return status, ctx.Err()
+	alarms, err := r.Alarms(ctx, "")
+	for _, alarm := range alarms {
+		status.addAlarm(alarm)
+	}
+	return status, cmp.Or(ctx.Err(), err)
+}
+
+func (s *Status) addAlarm(alarm store.Alarm) {
+	into := &s.Alarms
+	if i := slices.IndexFunc(s.Tools, func(t ToolStatus) bool { return t.Name == alarm.Tool }); i >= 0 {
+		into = &s.Tools[i].Alarms
+	}
+	*into = append(*into, alarm)
 }
 
 func (r Rollout) toolStatus(ctx context.Context, s *ToolStatus) error {
@@ -118,10 +144,15 @@ func (r Rollout) listVersions(tx *store.Tx, s *ToolStatus, t *config.Tool, g *gr
 			continue
 		case gate.Shadow:
 			window := windowOf(t)
-			c.Shadow = &ShadowProgress{CallsNeeded: max(window.Calls, 1), Window: window.Duration}
-			if c.Shadow.Traffic, err = tx.Traffic(store.Pair{Candidate: v.ID, Live: live.ID}, r.now()); err != nil {
-				return err
-			}
+			c.Shadow = &ShadowProgress{CallsNeeded: window.Needed(), Window: window.Duration}
+			c.Shadow.Traffic, err = tx.Traffic(store.Pair{Candidate: v.ID, Live: live.ID}, r.now())
+		case gate.Canary:
+			window := canaryWindowOf(t)
+			c.Canary = &CanaryProgress{Share: t.Promote.Canary.Share, CallsNeeded: window.Needed(), Window: window.Duration}
+			c.Canary.Canary, err = tx.Canary(v.ID, r.now())
+		}
+		if err != nil {
+			return err
 		}
 		s.Candidates = append(s.Candidates, c)
 	}

@@ -36,6 +36,7 @@ type slot struct {
 	// Only follow writes these.
 	mu      sync.RWMutex
 	serving *version
+	canary  *version // nil unless it is loaded, and was started against the one serving
 	shadows map[string]*shadow.Queue
 }
 
@@ -97,6 +98,7 @@ func (s *slot) arrange(t *config.Tool, l rollout.Lineup) {
 		s.swap(live)
 	}
 	s.mirrorTo(l.Shadows)
+	s.shareWith(l.Canary, l.Live.ID)
 	if live == s.serving && live.tool.Provisional {
 		s.start(l.Live, false)
 	}
@@ -106,7 +108,7 @@ func (s *slot) arrange(t *config.Tool, l rollout.Lineup) {
 			s.want(v)
 		}
 	}
-	keep := []string{l.Live.ID, s.replaced}
+	keep := []string{l.Live.ID, l.Canary.ID, s.replaced}
 	for _, v := range slices.Concat(l.Shadows, l.Standby) {
 		keep = append(keep, v.ID)
 	}
@@ -149,7 +151,7 @@ func (s *slot) start(stored store.Version, asCandidate bool) *version {
 func (s *slot) swap(v *version) {
 	old := s.serving
 	s.mu.Lock()
-	s.serving = v
+	s.serving, s.canary = v, nil
 	s.mu.Unlock()
 	if old != nil && old.id == v.id {
 		s.log.Info("reloaded", "version", v.id)
@@ -167,7 +169,7 @@ func (s *slot) mirrorTo(candidates []store.Version) {
 	before, after := s.shadows, map[string]*shadow.Queue{}
 	for _, c := range candidates {
 		if after[c.ID] = before[c.ID]; after[c.ID] == nil {
-			after[c.ID] = s.server.mirror.Open(c.ID, s.want(c).await, s.rehearse)
+			after[c.ID] = s.server.mirror.Open(shadow.Candidate{ID: c.ID, Config: s.shadowConfig, Await: s.want(c).await, Again: s.again})
 			s.log.Info("shadowing", "version", c.ID)
 		}
 	}
@@ -179,6 +181,29 @@ func (s *slot) mirrorTo(candidates []store.Version) {
 			queue.Close()
 		}
 	}
+}
+
+// shadowConfig reads the tool first, since a reload stores it last.
+func (s *slot) shadowConfig() (*config.Tool, config.Record) {
+	t := s.tool.Load()
+	return t, s.server.config.Load().Server.Record
+}
+
+// shareWith sends a share of the calls to a canary, if there is one, once it and
+// the live version are loaded.
+func (s *slot) shareWith(stored store.Version, live string) {
+	var canary *version
+	if stored.ID != "" {
+		if v := s.want(stored); v.loaded.isOpen() && s.serving != nil && s.serving.id == live {
+			canary = v
+		}
+	}
+	if canary != nil && canary != s.canary {
+		s.log.Info("sharing calls with a canary", "version", canary.id)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.canary = canary
 }
 
 // prune releases every load but the one serving, and those of these versions that
@@ -205,10 +230,23 @@ func (s *slot) hold() *version {
 	return s.serving
 }
 
+// holdAll is hold for the canary too, if there is one. It also tells whether any
+// candidate is in shadow.
+func (s *slot) holdAll() (live, canary *version, shadowed bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for _, v := range []*version{s.serving, s.canary} {
+		if v != nil {
+			v.calls.Add(1)
+		}
+	}
+	return s.serving, s.canary, len(s.shadows) > 0
+}
+
 // close releases every version. It must come after unfollow.
 func (s *slot) close() {
 	s.mu.Lock()
-	s.serving = nil
+	s.serving, s.canary = nil, nil
 	s.mu.Unlock()
 	s.prune(nil)
 }

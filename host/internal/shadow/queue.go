@@ -5,58 +5,63 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
-	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/compare"
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/store"
 	"github.com/airlock/airlock/host/internal/tool"
 )
 
-// What one candidate may have waiting.
+// What one candidate may have waiting or running.
 const (
 	maxCalls = 1024
-	maxBytes = 32 << 20
+	maxBytes = 64 << 20
 )
+
+const (
+	// linger is how long the first call waits for others. Waking a worker costs
+	// more than a small call does, and the served calls would pay for it.
+	linger = 20 * time.Millisecond
+	// slowBatch is the time after which the next batch is of one call, so that a
+	// slow candidate's counts are not held back for many timeouts.
+	slowBatch = 250 * time.Millisecond
+)
+
+// Candidate is what a queue needs from the server.
+type Candidate struct {
+	ID string
+	// Config returns its tool, and the rules for keeping calls, as airlock.yaml has them now.
+	Config func() (*config.Tool, config.Record)
+	// Await waits until it is loaded, or ctx ends.
+	Await func(ctx context.Context) (*tool.Tool, error)
+	// Again is that of compare.Comparer.
+	Again func(ctx context.Context, version string, r tool.Request) (tool.Outcome, error)
+}
 
 // Queue feeds one candidate, one call at a time. So a candidate that spins costs
 // at most one core, and holds up only itself.
 type Queue struct {
 	mirror    *Mirror
-	candidate string
-	await     Await
-	rehearse  Rehearse
+	candidate Candidate
+	comparer  *compare.Comparer // only work uses it
 	cancel    context.CancelFunc
+	wake      chan struct{} // closed by seal
 	done      chan struct{}
 	dropped   atomic.Int64 // since the last warning
 
-	mu     sync.Mutex
-	calls  chan call
-	bytes  int
-	sealed bool
+	mu           sync.Mutex
+	waiting      []compare.Call
+	calls, bytes int // waiting or running
+	sealed       bool
 }
 
-// call is a served call, with no more of it than a comparison needs.
-type call struct {
-	args   []byte
-	live   string // the version that answered
-	answer answer
-	didIO  bool
-}
-
-func (c call) size() int { return len(c.args) + len(c.answer.text) }
-
-func isIO(e host.Event) bool { return !e.Denied && e.Kind != "log" && e.Kind != "step" }
-
-// Await waits until a candidate is loaded, or ctx ends.
-type Await func(ctx context.Context) (*tool.Tool, error)
-
-// Rehearse makes a dry run of the live version with this ID.
-type Rehearse func(ctx context.Context, live string, args []byte) (tool.Outcome, error)
-
-// Open starts a queue for the candidate with this ID. It takes calls at once,
-// so that none is missed while the candidate loads.
-func (m *Mirror) Open(candidate string, await Await, rehearse Rehearse) *Queue {
+// Open starts a queue. It takes calls at once, so that none is missed while the
+// candidate loads.
+func (m *Mirror) Open(c Candidate) *Queue {
 	ctx, cancel := context.WithCancel(context.Background())
-	q := &Queue{mirror: m, candidate: candidate, await: await, rehearse: rehearse, cancel: cancel, done: make(chan struct{}), calls: make(chan call, maxCalls)}
+	q := &Queue{mirror: m, candidate: c, cancel: cancel, wake: make(chan struct{}, 1), done: make(chan struct{})}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.queues[q] = true
@@ -64,26 +69,38 @@ func (m *Mirror) Open(candidate string, await Await, rehearse Rehearse) *Queue {
 	return q
 }
 
-// Offer queues a call that the version live has answered, or drops it if the
-// queue is full. It never waits. Arguments that the live version refused say
-// nothing about a candidate, and are ignored. The queue keeps args and outcome,
-// so do not change them.
-func (q *Queue) Offer(args []byte, live string, outcome tool.Outcome) {
-	if outcome.Status == tool.InvalidArguments {
+// Offer queues a served call, or drops it if the queue is full. It never waits.
+// Arguments that the live version refused say nothing about a candidate, and are
+// ignored. The queue keeps the call's bytes, so do not change them.
+func (q *Queue) Offer(c compare.Call) {
+	if c.Outcome.Status == tool.InvalidArguments {
 		return
 	}
-	c := call{args, live, answerOf(outcome), slices.ContainsFunc(outcome.Trace, isIO)}
+	c.Outcome.Content, c.Outcome.Meta = nil, nil
+	size := c.Size()
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.sealed || len(q.calls) == maxCalls || q.bytes+c.size() > maxBytes {
-		q.dropped.Add(1)
+	if q.sealed || q.calls == maxCalls || q.bytes+size > maxBytes {
+		q.drop(c.Version)
 		return
 	}
-	q.bytes += c.size()
-	q.calls <- c
+	q.calls, q.bytes, q.waiting = q.calls+1, q.bytes+size, append(q.waiting, c)
+	select {
+	case q.wake <- struct{}{}:
+	default:
+	}
 }
 
-// Close stops the call that is running and forgets those that wait. When it
+func (q *Queue) drop(live string) {
+	q.dropped.Add(1)
+	q.count(live, compare.Tally{Traffic: gate.Traffic{Dropped: 1}})
+}
+
+func (q *Queue) count(live string, t compare.Tally) {
+	q.mirror.tally.add(store.Pair{Candidate: q.candidate.ID, Live: live}, t)
+}
+
+// Close stops the calls that are running and drops those that wait. When it
 // returns, the candidate is no longer in use.
 func (q *Queue) Close() {
 	q.seal()
@@ -100,48 +117,79 @@ func (q *Queue) seal() {
 	defer q.mu.Unlock()
 	if !q.sealed {
 		q.sealed = true
-		close(q.calls)
+		close(q.wake)
 	}
 }
 
 func (q *Queue) work(ctx context.Context) {
 	defer close(q.done)
-	for c := range q.calls {
-		if err := q.repeat(ctx, c); err != nil {
-			q.dropped.Add(1)
-			if ctx.Err() == nil {
-				q.mirror.log.Error("cannot mirror a call", "version", q.candidate, "error", err)
+	size := 1
+	for range q.wake {
+		sleep(ctx, linger)
+		for calls := q.take(); len(calls) > 0; {
+			began := time.Now()
+			n := q.repeat(ctx, calls[:min(size, len(calls))])
+			q.release(calls[:n])
+			if calls, size = calls[n:], min(2*size, maxCalls); time.Since(began) > slowBatch {
+				size = 1
 			}
 		}
-		q.mu.Lock()
-		q.bytes -= c.size()
-		q.mu.Unlock()
 	}
 }
 
-// repeat makes a call on the candidate. Its error is not the candidate's fault.
-func (q *Queue) repeat(ctx context.Context, c call) error {
-	if err := ctx.Err(); err != nil {
-		return err
+func (q *Queue) take() []compare.Call {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	calls := q.waiting
+	q.waiting = slices.Grow([]compare.Call(nil), len(calls))
+	return calls
+}
+
+// release makes room for as much as these calls took.
+func (q *Queue) release(calls []compare.Call) {
+	size := 0
+	for i := range calls {
+		size += calls[i].Size()
 	}
-	candidate, err := q.await(ctx)
-	if err != nil {
-		return err
+	clear(calls)
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.calls, q.bytes = q.calls-len(calls), q.bytes-size
+}
+
+// repeat counts or drops the first of the calls, and returns how many.
+func (q *Queue) repeat(ctx context.Context, calls []compare.Call) int {
+	var tallies []compare.Tally
+	err := q.prepare(ctx)
+	if err == nil {
+		calls = calls[:min(len(calls), q.comparer.MostAtOnce())]
+		tallies, err = q.comparer.Compare(ctx, calls)
 	}
-	alone := q.mirror.rollout.Project.Alone
-	outcome, err := candidate.Call(alone(ctx), c.args, &host.CallOptions{DryRun: true})
-	if err != nil {
-		return err
+	if err != nil && ctx.Err() == nil {
+		q.mirror.log.Error("cannot mirror a call", "version", q.candidate.ID, "error", err)
 	}
-	answer := answerOf(outcome)
-	if c.didIO && !answer.agrees(c.answer) {
-		// The served call has changed what the candidate found, and its own writes
-		// got real answers. So hold the candidate to a dry run of the live version.
-		if outcome, err = q.rehearse(alone(ctx), c.live, c.args); err != nil {
-			return err
+	for i := range calls {
+		if err != nil {
+			q.drop(calls[i].Version)
+		} else {
+			q.count(calls[i].Version, tallies[i])
 		}
-		c.answer = answerOf(outcome)
 	}
-	q.mirror.tally.add(store.Pair{Candidate: q.candidate, Live: c.live}, c.args, c.answer, answer)
+	return len(calls)
+}
+
+// prepare makes a comparer for airlock.yaml as it is now.
+func (q *Queue) prepare(ctx context.Context) error {
+	entry, rules := q.candidate.Config()
+	if err := ctx.Err(); err != nil || q.comparer != nil && q.comparer.Tool == entry {
+		return err
+	}
+	loaded, err := q.candidate.Await(ctx)
+	if err != nil {
+		return err
+	}
+	r := q.mirror.rollout
+	q.comparer = r.Comparer(ctx, entry, loaded)
+	q.comparer.Again, q.comparer.Account, q.comparer.Record = q.candidate.Again, r.ShadowAccount(entry, q.candidate.ID), rules
 	return nil
 }

@@ -1,5 +1,5 @@
 // Package shadow repeats served calls on the candidates in shadow, counts how
-// they fare against the live version, and lets the gate act on the counts.
+// they and any canary fare against the live version, and lets the gate act on the counts.
 //
 // Nothing here can hold up a served call: when a candidate falls behind, calls
 // are dropped.
@@ -113,7 +113,7 @@ func (m *Mirror) keepAdvancing(ctx context.Context, flushed <-chan struct{}) {
 			for _, reason := range o.Reasons {
 				reasons = append(reasons, reason.Message)
 			}
-			m.log.Info("left shadow", "tool", o.Tool, "version", o.ID, "state", o.State, "reasons", reasons)
+			m.log.Info("window ended", "tool", o.Tool, "version", o.ID, "state", o.State, "reasons", reasons)
 		}
 		if err != nil && ctx.Err() == nil {
 			m.log.Error("cannot judge shadow traffic", "error", err)
@@ -131,7 +131,7 @@ func (m *Mirror) openQueues() []*Queue {
 func (m *Mirror) warnOfDrops(queues []*Queue) {
 	for _, q := range queues {
 		if n := q.dropped.Swap(0); n > 0 {
-			m.log.Warn("calls were not mirrored, because the candidate fell behind", "version", q.candidate, "dropped", n)
+			m.log.Warn("calls were not mirrored, because the candidate fell behind", "version", q.candidate.ID, "dropped", n)
 		}
 	}
 }

@@ -7,6 +7,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/compare"
+	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/gate"
 	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive // its steps read as a language
 	"github.com/airlock/airlock/host/internal/store"
@@ -47,19 +50,35 @@ func (f *fixture) load(id string) *tool.Tool {
 func (f *fixture) shadow(steps ...Step) *Queue {
 	id := f.Candidate("t", steps...)
 	loaded := f.load(id)
-	return f.Mirror.Open(id, func(context.Context) (*tool.Tool, error) { return loaded, nil }, nil)
+	return f.open(id, func(context.Context) (*tool.Tool, error) { return loaded, nil })
+}
+
+func (f *fixture) open(id string, await func(context.Context) (*tool.Tool, error)) *Queue {
+	return f.Mirror.Open(Candidate{
+		ID: id, Await: await,
+		Config: func() (*config.Tool, config.Record) { return f.Project.Project.Config.Tools["t"], config.Record{} },
+		Again: func(ctx context.Context, _ string, r tool.Request) (tool.Outcome, error) {
+			return f.live.Call(ctx, r.Args, &r.Options)
+		},
+	})
+}
+
+func (f *fixture) call(args []byte) compare.Call {
+	return compare.Call{Args: args, Version: "v1", Outcome: Must(f.live.Call(f.t.Context(), args, &host.CallOptions{Record: true}))}
 }
 
 // serve calls the live version with each word, and offers the call.
 func (f *fixture) serve(q *Queue, words ...string) {
 	for _, word := range words {
-		q.Offer(Do(word), "v1", Must(f.live.Call(f.t.Context(), Do(word), nil)))
+		q.Offer(f.call(Do(word)))
 	}
 }
 
 func (f *fixture) wantTraffic(candidate, live string, want gate.Traffic) {
 	f.t.Helper()
-	if got := f.Traffic(candidate, live); got != want {
+	got := f.Traffic(candidate, live)
+	got.Measured, got.LiveFuel, got.CandidateFuel, got.LiveTime, got.CandidateTime = 0, 0, 0, 0, 0
+	if got != want {
 		f.t.Errorf("%s against %s: got %+v, want %+v", candidate, live, got, want)
 	}
 }
@@ -80,7 +99,7 @@ func TestCounts(t *testing.T) {
 	bubble(t, "{calls: 100}", func(t *testing.T, f *fixture) {
 		q := f.shadow(On("crash", Crash), On("other", Answer(`{"a":2}`)), Answer(`{"b":2.0, "a":1}`))
 		f.serve(q, "same", "crash", "other", "invalid")
-		q.Offer([]byte("[]"), "v1", Must(f.live.Call(t.Context(), []byte("[]"), nil)))
+		q.Offer(f.call([]byte("[]")))
 		pass(flushEvery)
 		f.wantTraffic("v2", "v1", gate.Traffic{Calls: 4, LiveErrors: 1, CandidateErrors: 1, LiveInvalid: 1, Disagreements: 2})
 
@@ -91,7 +110,8 @@ func TestCounts(t *testing.T) {
 		examples := Must(store.Get(t.Context(), f.Project.Project.Store, func(tx *store.Tx) ([]store.Example, error) {
 			return tx.Examples(store.Pair{Candidate: "v2", Live: "v1"})
 		}))
-		if len(examples) != store.MaxExamples || examples[0] != (store.Example{Input: `{"do":"other"}`, Live: answerA, Candidate: `{"a":2}`}) ||
+		first := store.Example{Kind: "disagreement", Note: "in a, b", Input: `{"do":"other"}`, Live: answerA, Candidate: `{"a":2}`}
+		if len(examples) != store.MaxExamples || examples[0] != first ||
 			!strings.HasPrefix(examples[1].Live, "invalid_result: ") || len(examples[2].Input) > 5000 {
 			t.Errorf("the examples are %.200q", examples)
 		}
@@ -137,22 +157,23 @@ func TestWorseTrafficRejects(t *testing.T) {
 
 func TestASlowCandidateDropsOnlyItsOwnCalls(t *testing.T) {
 	for name, tt := range map[string]struct{ padding, kept int }{
-		"by count": {0, maxCalls},
-		"by bytes": {maxBytes/4 - 100, 4},
+		"by count": {0, maxCalls - 1},
+		"by bytes": {maxBytes/8 - 200, 8},
 	} {
 		t.Run(name, func(t *testing.T) {
 			bubble(t, "{calls: 10000}", func(t *testing.T, f *fixture) {
 				slow, quick := f.shadow(Sleep(50*time.Second), Answer(answerA)), f.shadow(Answer(answerA))
 				f.serve(slow, "first")
-				synctest.Wait()
-				args, outcome := Do(strings.Repeat("x", tt.padding)), Must(f.live.Call(t.Context(), nil, nil))
+				pass(linger)
+				call := f.call(nil)
+				call.Args = Do(strings.Repeat("x", tt.padding))
 				for range tt.kept + 3 {
-					slow.Offer(args, "v1", outcome)
+					slow.Offer(call)
 				}
 				f.serve(quick, "same", "same")
 				pass(warnEvery)
 				f.log.Want(t, "version=v2 dropped=3")
-				f.wantTraffic("v2", "v1", gate.Traffic{})
+				f.wantTraffic("v2", "v1", gate.Traffic{Dropped: 3})
 				f.wantTraffic("v3", "v1", gate.Traffic{Calls: 2})
 			})
 		})
@@ -163,10 +184,10 @@ func TestCallsWaitForTheCandidateToLoad(t *testing.T) {
 	bubble(t, "{calls: 100}", func(_ *testing.T, f *fixture) {
 		id := f.Candidate("t", Answer(answerA))
 		loaded, ready := f.load(id), time.Now().Add(3*time.Second)
-		f.serve(f.Mirror.Open(id, func(context.Context) (*tool.Tool, error) {
+		f.serve(f.open(id, func(context.Context) (*tool.Tool, error) {
 			time.Sleep(time.Until(ready))
 			return loaded, nil
-		}, nil), "same", "same")
+		}), "same", "same")
 		pass(4 * time.Second)
 		f.wantTraffic(id, "v1", gate.Traffic{Calls: 2})
 	})
@@ -175,9 +196,9 @@ func TestCallsWaitForTheCandidateToLoad(t *testing.T) {
 func TestCloseSavesWhatItCanFinish(t *testing.T) {
 	bubble(t, "{calls: 100}", func(t *testing.T, f *fixture) {
 		q := f.shadow(On("wait", Sleep(50*time.Second)), Answer(answerA))
-		f.serve(q, "same", "same", "wait", "same")
+		f.serve(q, "same", "same", "same", "wait", "same")
 		Check(f.Close())
-		f.wantTraffic("v2", "v1", gate.Traffic{Calls: 2})
+		f.wantTraffic("v2", "v1", gate.Traffic{Calls: 3, Dropped: 2})
 		f.log.Want(t, "dropped=2")
 		f.serve(q, "same") // a closed queue takes no harm
 	})
@@ -190,7 +211,7 @@ func TestCountsOutliveAFailedFlush(t *testing.T) {
 		Check(closed.Project.Close())
 		var counts tally
 		for range 2 {
-			counts.add(pair, nil, answer{}, answer{})
+			counts.add(pair, compare.Tally{Traffic: gate.Traffic{Calls: 1}})
 			if counts.flush(closed) == nil {
 				t.Fatal("a closed store took the counts")
 			}
