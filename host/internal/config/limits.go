@@ -13,22 +13,36 @@ const (
 	maxMemory = 4<<30 - pageSize
 )
 
-// readLimits refuses zero, which a reader could take for "no limit" and package
-// host takes for the default.
 func readLimits(n *node) (l host.Limits) {
-	n.fields(keys{
-		"timeout":       set(&l.Timeout, readTimeout),
-		"memory":        set(&l.Memory, readMemory),
-		"output":        set(&l.Output, readSize),
-		"fuel":          set(&l.Fuel, countIn[int64](1, math.MaxInt64)),
-		"requests":      set(&l.Requests, countIn[int64](1, math.MaxInt32)),
-		"response":      set(&l.Response, readSize),
-		"write":         set(&l.Write, readSize),
-		"files":         set(&l.Files, countIn[int64](1, math.MaxInt32)),
-		"state":         set(&l.State, readSize),
-		"output_tokens": notRun,
-	})
+	n.fields(limitKeys(&l))
 	return l
+}
+
+// readLimits reads a tool's limits, which have one more than those of other plugins.
+func (t *Tool) readLimits(n *node) {
+	valid := limitKeys(&t.Limits)
+	valid["output_tokens"] = func(n *node) {
+		if !n.null() && n.value != "0" { // both ask for no cap
+			t.OutputTokens = countIn[int64](1, math.MaxInt32)(n)
+		}
+	}
+	n.fields(valid)
+}
+
+// limitKeys refuse zero, which a reader could take for "no limit" and package
+// host takes for the default.
+func limitKeys(l *host.Limits) keys {
+	return keys{
+		"timeout":  set(&l.Timeout, readTimeout),
+		"memory":   set(&l.Memory, readMemory),
+		"output":   set(&l.Output, readSize),
+		"fuel":     set(&l.Fuel, countIn[int64](1, math.MaxInt64)),
+		"requests": set(&l.Requests, countIn[int64](1, math.MaxInt32)),
+		"response": set(&l.Response, readSize),
+		"write":    set(&l.Write, readSize),
+		"files":    set(&l.Files, countIn[int64](1, math.MaxInt32)),
+		"state":    set(&l.State, readSize),
+	}
 }
 
 func readTimeout(n *node) time.Duration {

@@ -154,11 +154,3 @@ func readTool(key, n *node) *Tool {
 	}
 	return t
 }
-
-// notRun refuses a safeguard that this release lacks, so that nobody relies on
-// it. An empty or zero value asks for nothing, and passes.
-func notRun(n *node) {
-	if len(n.items)+len(n.entries) > 0 || !n.null() && n.value != "" && n.value != "0" {
-		n.fail("%s is not supported by this release of Airlock, and would protect nothing: remove it", n.name)
-	}
-}

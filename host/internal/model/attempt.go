@@ -43,7 +43,8 @@ func (c *Client) pay(ctx context.Context, run *Run, r request) (attempt, error) 
 		return attempt{}, err
 	}
 	most := tokens{int64(len(body)) + framing, r.maxOutput}
-	if err := run.reserve(ctx, c.model.Price.of(most)); err != nil {
+	settle, err := run.reserve(ctx, c.model.Price.of(most))
+	if err != nil {
 		return attempt{}, err
 	}
 	a, turnedAway := c.send(ctx, r, sent, body)
@@ -53,7 +54,7 @@ func (c *Client) pay(ctx context.Context, run *Run, r request) (attempt, error) 
 	case a.took.input <= 0 || a.took.output < 0 || max(a.took.input, a.took.output) > 1<<40:
 		a.took = most
 	}
-	run.settle(c.model.Price.of(most), c.model.Price.of(a.took))
+	settle(c.model.Price.of(a.took))
 	return a, nil
 }
 

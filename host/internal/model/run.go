@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,10 @@ import (
 type Run struct {
 	// Budget is the most that they may take together.
 	Budget Usage
+	// SetBy names what set the Budget, for the advice in an error.
+	SetBy Settings
+	// Parent, unless it is nil, must pay for every request too.
+	Parent Account
 	// Cache may be nil. With Refresh it is written, and not read.
 	Cache   Cache
 	Refresh bool
@@ -22,6 +27,17 @@ type Run struct {
 	settled    chan struct{} // closed when one of those ends
 	faults     int
 	firstFault error
+}
+
+// Settings name the keys or flags of a budget. Empty ones stand for the project's
+// budget.tokens and budget.cost.
+type Settings struct{ Tokens, Cost string }
+
+// An Account is a budget that outlasts a run.
+type Account interface {
+	// Reserve sets aside the most that a request can take, until settle is told what
+	// it took. If the account cannot pay, the error is an ErrBudget.
+	Reserve(ctx context.Context, most Usage) (settle func(took Usage), err error)
 }
 
 // Spent is what a run has taken so far.
@@ -75,9 +91,28 @@ func (r *Run) noteCached() {
 	r.spent.Cached++
 }
 
-// reserve sets aside the most that a request can take, until settle. If only
-// other reservations stand in its way it waits, since they tend to take far less.
-func (r *Run) reserve(ctx context.Context, most Usage) error {
+// reserve has the run and its parent set aside the most that a request can take, or
+// else neither.
+func (r *Run) reserve(ctx context.Context, most Usage) (settle func(took Usage), err error) {
+	if err := r.reserveOwn(ctx, most); err != nil {
+		return nil, err
+	}
+	settleParent := func(Usage) {}
+	if r.Parent != nil {
+		if settleParent, err = r.Parent.Reserve(ctx, most); err != nil {
+			r.settle(most, Usage{}, 0)
+			return nil, err
+		}
+	}
+	return func(took Usage) {
+		settleParent(took)
+		r.settle(most, took, 1)
+	}, nil
+}
+
+// reserveOwn waits if only other reservations stand in its way, since they tend to
+// take far less.
+func (r *Run) reserveOwn(ctx context.Context, most Usage) error {
 	for {
 		settled, err := r.tryReserve(most)
 		if settled == nil {
@@ -97,11 +132,11 @@ func (r *Run) tryReserve(most Usage) (wait <-chan struct{}, err error) {
 	total := most.plus(Usage{r.spent.Tokens, r.spent.Cost})
 	switch {
 	case total.Tokens > r.Budget.Tokens:
-		return nil, fmt.Errorf("%w: %d of its %d tokens are used, and the next request could take %d; raise budget.tokens",
-			ErrBudget, r.spent.Tokens, r.Budget.Tokens, most.Tokens)
+		return nil, fmt.Errorf("%w: %d of its %d tokens are used, and the next request could take %d; raise %s",
+			ErrBudget, r.spent.Tokens, r.Budget.Tokens, most.Tokens, cmp.Or(r.SetBy.Tokens, "budget.tokens"))
 	case total.Cost > r.Budget.Cost:
-		return nil, fmt.Errorf("%w: $%.4f of its $%g is used, and the next request could take $%.4f; raise budget.cost",
-			ErrBudget, r.spent.Cost, r.Budget.Cost, most.Cost)
+		return nil, fmt.Errorf("%w: $%.4f of its $%g is used, and the next request could take $%.4f; raise %s",
+			ErrBudget, r.spent.Cost, r.Budget.Cost, most.Cost, cmp.Or(r.SetBy.Cost, "budget.cost"))
 	}
 	for _, other := range r.reserved {
 		total = total.plus(other)
@@ -117,12 +152,12 @@ func (r *Run) tryReserve(most Usage) (wait <-chan struct{}, err error) {
 }
 
 // settle ends a reservation, and charges what the request took.
-func (r *Run) settle(most, took Usage) {
+func (r *Run) settle(most, took Usage, requests int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	i := slices.Index(r.reserved, most)
 	r.reserved = slices.Delete(r.reserved, i, i+1)
-	r.spent.Requests++
+	r.spent.Requests += requests
 	r.spent.Tokens += took.Tokens
 	r.spent.Cost += took.Cost
 	if r.settled != nil {

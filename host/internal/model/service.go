@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/airlock/airlock/host"
 )
@@ -14,14 +15,20 @@ import (
 func (c *Client) Serve(ctx context.Context, r host.ServiceRequest) (host.ServiceReply, error) {
 	answer, usage, err := c.answer(ctx, r)
 	reply := host.ServiceReply{Tokens: usage.Tokens, Cost: usage.Cost}
-	switch {
-	case errors.Is(err, ErrBudget):
-		return reply, &host.Error{Code: host.CodeBudget, Message: err.Error()}
-	case err != nil:
-		return reply, &host.Error{Code: host.CodePluginError, Message: err.Error()}
+	if err != nil {
+		return reply, c.failure(err)
 	}
 	reply.Body, err = json.Marshal(answer)
 	return reply, err
+}
+
+// failure leaves out the model's name, which the host puts before every message.
+func (c *Client) failure(err error) *host.Error {
+	code := host.CodePluginError
+	if errors.Is(err, ErrBudget) {
+		code = host.CodeBudget
+	}
+	return &host.Error{Code: code, Message: strings.TrimPrefix(err.Error(), "model "+c.model.Name+": ")}
 }
 
 func (c *Client) answer(ctx context.Context, r host.ServiceRequest) (any, Usage, error) {

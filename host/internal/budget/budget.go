@@ -1,0 +1,168 @@
+// Package budget holds served calls to their quotas, and stops storms of failing calls.
+//
+// Nothing is used before the store has it down as used. A server leases a little
+// more than it needs, so that most calls touch no store, and gives back what it has
+// not used when it falls idle or stops. A crash can therefore lose some of a budget,
+// and can never restore any.
+package budget
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/model"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+// A Rule is a quota, and who is held to it.
+type Rule struct {
+	// Account is whose use is counted, in words: "caller alice". It is stored.
+	Account string
+	// Setting is the key of airlock.yaml that has the Quota.
+	Setting string
+	Quota   config.Quota
+}
+
+// A Refusal is a call or a model's request that a budget has no room for.
+type Refusal struct {
+	// Setting is the key of airlock.yaml that set the limit.
+	Setting string
+	Reason  string
+	// RetryAfter is in whole seconds. It is zero if waiting will not help.
+	RetryAfter time.Duration
+}
+
+func refusal(setting string, wait time.Duration, format string, args ...any) *Refusal {
+	return &Refusal{setting, fmt.Sprintf(format, args...), (wait + time.Second - 1).Truncate(time.Second)}
+}
+
+func (r *Refusal) Error() string {
+	if r.RetryAfter == 0 {
+		return fmt.Sprintf("%s; retrying will not help until the operator raises %s", r.Reason, r.Setting)
+	}
+	return fmt.Sprintf("%s (%s); retry in %v", r.Reason, r.Setting, r.RetryAfter)
+}
+
+// Is makes a refusal a model.ErrBudget.
+func (r *Refusal) Is(target error) bool { return target == model.ErrBudget }
+
+// Book is one server's side of the accounts in a store. It is safe for concurrent use.
+type Book struct {
+	store *store.Store
+	log   *slog.Logger
+
+	mu       sync.Mutex
+	accounts map[accountKey]*account
+}
+
+type accountKey struct {
+	name string
+	per  time.Duration
+}
+
+// Open reads nothing yet.
+func Open(s *store.Store, log *slog.Logger) *Book {
+	return &Book{store: s, log: log, accounts: map[accountKey]*account{}}
+}
+
+// Close gives back what is leased and unused. Call it after the last call.
+func (b *Book) Close() (err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, a := range b.accounts {
+		err = errors.Join(err, a.close())
+	}
+	return err
+}
+
+func (b *Book) account(name string, per time.Duration) *account {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	key := accountKey{name, per}
+	if b.accounts[key] == nil {
+		b.accounts[key] = &account{book: b, name: name, per: per}
+	}
+	return b.accounts[key]
+}
+
+// A Pass is a call that was admitted. It is the model.Account of that call.
+type Pass struct {
+	claims  []claim
+	refused atomic.Pointer[Refusal]
+}
+
+// Admit counts a call under every rule, or else under none. The error is a *Refusal,
+// or the context's. End must follow a call that is admitted.
+//
+// Calls that share rules must list them in one order.
+func (b *Book) Admit(ctx context.Context, rules []Rule) (*Pass, error) {
+	p := new(Pass)
+	for _, rule := range rules {
+		for _, rate := range rule.Quota {
+			c := claim{b.account(rule.Account, rate.Per), rule.Setting, limitOf(rate)}
+			if err := c.enter(rate.Concurrency); err != nil {
+				p.End()
+				return nil, err
+			}
+			p.claims = append(p.claims, c)
+		}
+	}
+	one := amount{calls: 1}
+	settle, err := p.reserve(ctx, one)
+	if err != nil {
+		p.End()
+		return nil, err
+	}
+	settle(one)
+	return p, nil
+}
+
+// End ends the call.
+func (p *Pass) End() {
+	for _, c := range p.claims {
+		c.inFlight.Add(-1)
+	}
+}
+
+// Reserve implements model.Account.
+func (p *Pass) Reserve(ctx context.Context, most model.Usage) (func(took model.Usage), error) {
+	settle, err := p.reserve(ctx, amountOf(most))
+	if err != nil {
+		if r, ok := errors.AsType[*Refusal](err); ok {
+			p.refused.Store(r)
+		}
+		return nil, err
+	}
+	return func(took model.Usage) { settle(amountOf(took)) }, nil
+}
+
+// Refused returns the last refusal of one of the call's requests to a model, or nil.
+func (p *Pass) Refused() *Refusal { return p.refused.Load() }
+
+// reserve sets an amount aside under every claim, or else under none.
+func (p *Pass) reserve(ctx context.Context, most amount) (func(took amount), error) {
+	var held []reservation
+	settle := func(took amount) {
+		for _, r := range held {
+			r.settle(took)
+		}
+	}
+	for _, c := range p.claims {
+		if most.under(c.limit) == (amount{}) {
+			continue
+		}
+		r, err := c.reserve(ctx, most.under(c.limit))
+		if err != nil {
+			settle(amount{})
+			return nil, err
+		}
+		held = append(held, r)
+	}
+	return settle, nil
+}
