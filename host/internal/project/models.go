@@ -24,6 +24,12 @@ type RunOptions struct {
 func (p *Project) StartRun(ctx context.Context, opts RunOptions) (context.Context, *model.Run) {
 	budget := model.Usage{Tokens: cmp.Or(opts.Tokens, p.Config.Budget.Tokens), Cost: cmp.Or(opts.Cost, p.Config.Budget.Cost)}
 	run := &model.Run{Budget: budget, Cache: replies{p.Store.Cache()}, Refresh: opts.NoCache}
+	if opts.Tokens != 0 {
+		run.SetBy.Tokens = "--budget-tokens"
+	}
+	if opts.Cost != 0 {
+		run.SetBy.Cost = "--budget-cost"
+	}
 	return run.In(ctx), run
 }
 
