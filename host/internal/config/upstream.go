@@ -45,6 +45,13 @@ func (u *Upstream) IsReadOnly(tool string) bool { return matchesName(u.readOnly,
 // NeedsConfirm reports whether each call of the tool waits for a person.
 func (u *Upstream) NeedsConfirm(tool string) bool { return matchesName(u.confirm, tool) }
 
+// Unmatched returns the patterns of its rules that match none of these tools.
+func (u *Upstream) Unmatched(tools []string) []string {
+	return slices.DeleteFunc(slices.Concat(u.only, u.exclude, u.readOnly, u.confirm), func(glob string) bool {
+		return glob == "*" || slices.ContainsFunc(tools, func(tool string) bool { return matchesName([]string{glob}, tool) })
+	})
+}
+
 // OwnName is what the server calls the tool that an entry of "tools" claims.
 func (u *Upstream) OwnName(t *Tool) string {
 	return cmp.Or(t.Inner, strings.TrimPrefix(t.Name, u.Prefix))

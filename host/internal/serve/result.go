@@ -3,6 +3,7 @@ package serve
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -11,12 +12,16 @@ import (
 	"github.com/airlock/airlock/host/internal/tool"
 )
 
-// resultOf keeps the content of a plugin that made its own.
+// resultOf keeps the content of a plugin or an upstream that made its own.
 func resultOf(o tool.Outcome) *mcp.CallToolResult {
 	result := plainResult(o)
 	if len(o.Content) > 0 {
 		result.Content = o.Content
 	}
+	if o.Unstructured {
+		result.StructuredContent = nil
+	}
+	result.Meta = maps.Clone(o.Meta)
 	return result
 }
 

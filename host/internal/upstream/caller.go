@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -29,6 +30,15 @@ type Round struct {
 	// Questions is set when the request fails only for want of answers. It is the
 	// server's whole result.
 	Questions json.RawMessage
+	// Refusal is set when the server objects to the client's part in the exchange.
+	Refusal *jsonrpc.Error
+}
+
+// refused notes a refusal, if it is about the round.
+func (r *Round) refused(refusal *jsonrpc.Error) {
+	if r != nil && (r.Answers != nil || r.State != "" || refusal.Code == mcp.CodeMissingRequiredClientCapabilities) {
+		r.Refusal = refusal
+	}
 }
 
 type (
@@ -47,8 +57,7 @@ func WithProgress(ctx context.Context, report func(*mcp.ProgressNotificationPara
 	return context.WithValue(ctx, progressKey{}, report)
 }
 
-// CallerOf returns the caller that ctx has, or nil.
-func CallerOf(ctx context.Context) *Caller {
+func callerOf(ctx context.Context) *Caller {
 	c, _ := ctx.Value(callerKey{}).(*Caller)
 	return c
 }

@@ -15,7 +15,7 @@ import (
 
 const (
 	maxListed = 10_000 // of each kind
-	maxPages  = 10_000
+	maxPages  = 1000   // of all kinds
 	listTime  = time.Minute
 	// relistPause keeps a server that announces without end from taking a whole core.
 	relistPause = 50 * time.Millisecond
@@ -30,6 +30,8 @@ type Catalog struct {
 	Prompts   []*mcp.Prompt
 	Resources []*mcp.Resource
 	Templates []*mcp.ResourceTemplate
+	// HasResources may be true of a server that lists none.
+	HasResources bool
 }
 
 // Tools returns the tools of the Catalog, once the server is running.
@@ -80,7 +82,7 @@ func (l *link) list(ctx context.Context) error {
 	if l.offers().Prompts != nil {
 		c.Prompts, lesser[0] = collect(l.session.Prompts(ctx, nil))
 	}
-	if l.offers().Resources != nil {
+	if c.HasResources = l.offers().Resources != nil; c.HasResources {
 		c.Resources, lesser[1] = collect(l.session.Resources(ctx, nil))
 		c.Templates, lesser[2] = collect(l.session.ResourceTemplates(ctx, nil))
 	}

@@ -36,7 +36,7 @@ func (l *link) intercept(send mcp.MethodHandler) mcp.MethodHandler {
 		case method == "tools/list":
 			return l.decodeTools(raw)
 		case asksFirst(raw):
-			if round := CallerOf(ctx).round(); round != nil {
+			if round := callerOf(ctx).round(); round != nil {
 				round.Questions = raw
 			}
 			return nil, unusable{fmt.Errorf("has questions that went unanswered: %w", cmp.Or(err, errors.New("it asks for a retry")))}
@@ -63,6 +63,7 @@ func asksFirst(raw []byte) bool {
 func refine(result mcp.Result, raw []byte) error {
 	var exact struct {
 		Meta       rawMeta          `json:"_meta"`
+		Content    []struct{}       `json:"content"`
 		Structured *json.RawMessage `json:"structuredContent"`
 	}
 	if err := errors.Join(jsonx.Check(raw), json.Unmarshal(raw, &exact)); err != nil {
@@ -75,6 +76,9 @@ func refine(result mcp.Result, raw []byte) error {
 	switch r := result.(type) {
 	case *mcp.CallToolResult:
 		r.StructuredContent, fault = rawOrNil(exact.Structured), checkContent(r.Content...)
+		if r.StructuredContent == nil && exact.Content == nil {
+			fault = errors.New("it has neither content nor structuredContent")
+		}
 	case *mcp.GetPromptResult:
 		fault = checkMessages(r.Messages)
 	case *mcp.ReadResourceResult:

@@ -64,7 +64,7 @@ type flights struct {
 }
 
 func (fs *flights) begin(ctx context.Context) *flight {
-	f := &flight{ctx: ctx, caller: CallerOf(ctx)}
+	f := &flight{ctx: ctx, caller: callerOf(ctx)}
 	f.progress, _ = ctx.Value(progressKey{}).(func(*mcp.ProgressNotificationParams))
 	fs.mu.Lock()
 	defer fs.mu.Unlock()

@@ -21,9 +21,12 @@ func (s *Server) Call(ctx context.Context, name string, args []byte) (*mcp.CallT
 	if len(args) > 0 {
 		params.Arguments = json.RawMessage(args)
 	}
-	params.InputResponses, params.RequestState = CallerOf(ctx).answers()
+	params.InputResponses, params.RequestState = callerOf(ctx).answers()
 	result, err := request(ctx, s, params, (*mcp.ClientSession).CallTool)
-	_, refused := errors.AsType[*jsonrpc.Error](err)
+	refusal, refused := errors.AsType[*jsonrpc.Error](err)
+	if refused {
+		callerOf(ctx).round().refused(refusal)
+	}
 	if _, spoiled := errors.AsType[unusable](err); refused || spoiled {
 		return nil, &host.Error{Code: host.CodePluginError, Message: err.Error()}
 	}
@@ -33,14 +36,14 @@ func (s *Server) Call(ctx context.Context, name string, args []byte) (*mcp.CallT
 // Prompt gets a prompt by its own name. A server's refusal wraps a *jsonrpc.Error.
 func (s *Server) Prompt(ctx context.Context, name string, args map[string]string) (*mcp.GetPromptResult, error) {
 	params := &mcp.GetPromptParams{Name: name, Arguments: args}
-	params.InputResponses, params.RequestState = CallerOf(ctx).answers()
+	params.InputResponses, params.RequestState = callerOf(ctx).answers()
 	return request(ctx, s, params, (*mcp.ClientSession).GetPrompt)
 }
 
 // Read reads a resource.
 func (s *Server) Read(ctx context.Context, uri string) (*mcp.ReadResourceResult, error) {
 	params := &mcp.ReadResourceParams{URI: uri}
-	params.InputResponses, params.RequestState = CallerOf(ctx).answers()
+	params.InputResponses, params.RequestState = callerOf(ctx).answers()
 	return request(ctx, s, params, (*mcp.ClientSession).ReadResource)
 }
 
