@@ -97,6 +97,8 @@ func (g *Guard) check(n *node) {
 		n.fail("the guard cannot be used: %v", g.Fault)
 	case slices.Contains([]string{"ceiling", "steps", "tool_calls"}, g.Use):
 		n.fail(`%s reads the trace or the usage, and a guard runs before the call has ended: bound the call with "limits" and "allow"`, g.Use)
+	case g.Negate && (g.Use == "regex" || g.Use == "contains") && len(n.at("config", "values").items) > 1 && n.at("config").get("match") == nil:
+		n.fail(`this guard would object only to a result that has all of its values: add "match: any" to its "config", or "match: all" if that is meant`)
 	case g.NeedsLabel():
 		n.fail(`%s compares a result with a label, which no live call has: give it something to compare with in "config", or choose another guard`, g.Use)
 	}

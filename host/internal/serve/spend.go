@@ -2,14 +2,111 @@ package serve
 
 import (
 	"context"
+	"errors"
+	"fmt"
+
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/budget"
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/model"
+	"github.com/airlock/airlock/host/internal/tool"
 )
 
-type spending struct{}
+// spending holds calls to their budgets, and stops storms of failing ones.
+type spending struct {
+	book    *budget.Book
+	breaker budget.Breaker
+}
 
-func (*spending) start(*Server) {}
+func (p *spending) start(s *Server) { p.book = budget.Open(s.rollout.Project.Store, s.log) }
 
-func (*spending) stop() error { return nil }
+// follow gives failing calls another chance: the new config may mend them.
+func (p *spending) follow(context.Context, *config.Project) { p.breaker.Reset() }
 
-func (s *Server) spend(ctx context.Context, _ *call, next rest) error {
-	return next.run(s.rollout.Project.Alone(ctx))
+func (p *spending) stop() error { return p.book.Close() }
+
+func (s *Server) spend(ctx context.Context, c *call, next rest) error {
+	budgets, breaker := &s.config.Load().Server.Budgets, &s.spending.breaker
+	if budgets.Breaker.Off {
+		return s.pay(ctx, c, budgets, next)
+	}
+	attempt := budget.Attempt{Caller: c.caller, Tool: c.tool, Args: c.args}
+	if r := breaker.Check(attempt, budgets.Breaker, s.servingID); r != nil {
+		return c.overBudget(r)
+	}
+	err := s.pay(ctx, c, budgets, next)
+	switch {
+	case err != nil, c.outcome.Status == refused:
+	case c.outcome.Status == tool.OK:
+		breaker.Succeeded(attempt)
+	default:
+		breaker.Failed(attempt, budgets.Breaker, s.servingID(c.tool))
+	}
+	return err
+}
+
+// pay makes the call a run of its own, which its budgets pay for too.
+func (s *Server) pay(ctx context.Context, c *call, budgets *config.Budgets, next rest) error {
+	pass, err := s.spending.book.Admit(ctx, rulesFor(c, budgets))
+	if r, ok := errors.AsType[*budget.Refusal](err); ok {
+		return c.overBudget(r)
+	} else if err != nil {
+		return err
+	}
+	defer pass.End()
+	ctx = s.rollout.Project.Alone(ctx)
+	run := model.RunOf(ctx)
+	run.Parent = pass
+	err = next.run(ctx)
+	if r := pass.Refused(); r != nil && err == nil && c.outcome.Error != nil {
+		took := c.outcome.Result
+		err = c.overBudget(r)
+		c.outcome.Result = took
+	}
+	spent := run.Spent() // by guards and critics too
+	c.outcome.Tokens, c.outcome.Cost = max(c.outcome.Tokens, spent.Tokens), max(c.outcome.Cost, spent.Cost)
+	return err
+}
+
+// rulesFor lists the caller's budget, and then the tool's.
+func rulesFor(c *call, budgets *config.Budgets) (rules []budget.Rule) {
+	for _, name := range [...]string{c.caller, config.AnyCaller} {
+		if quota, ok := budgets.Callers[name]; ok {
+			rules = append(rules, budget.Rule{Account: "caller " + c.caller, Setting: "server.budgets.callers." + name, Quota: quota})
+			break
+		}
+	}
+	if c.entry != nil && len(c.entry.Budget) > 0 {
+		rules = append(rules, budget.Rule{Account: "tool " + c.tool, Setting: "tools." + c.tool + ".budget", Quota: c.entry.Budget})
+	}
+	for _, q := range budgets.Tools {
+		if q.Matches(c.tool) {
+			rules = append(rules, budget.Rule{Account: fmt.Sprintf("tool %s (as %s)", c.tool, q.Glob), Setting: "server.budgets.tools." + q.Glob, Quota: q.Quota})
+		}
+	}
+	return rules
+}
+
+func (c *call) overBudget(r *budget.Refusal) error {
+	c.note("budget", r.Setting)
+	if r.RetryAfter > 0 {
+		c.note("retry_after_seconds", int64(r.RetryAfter.Seconds()))
+	}
+	return c.refuse(host.CodeBudget, r.Error())
+}
+
+// servingID is empty for a tool that has no stored version.
+func (s *Server) servingID(name string) string {
+	s.mu.Lock()
+	slot := s.slots[name]
+	s.mu.Unlock()
+	if slot == nil {
+		return ""
+	}
+	v := slot.hold()
+	if v == nil {
+		return ""
+	}
+	defer v.calls.Done()
+	return v.id
 }
