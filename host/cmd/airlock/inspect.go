@@ -25,6 +25,8 @@ type inspection struct {
 	Version string `json:"version,omitempty"` // of a project's tool, if one is live
 	Size    int    `json:"size"`
 	SHA256  string `json:"sha256"`
+	// Upstream is set for an upstream's tool, which has no module to describe.
+	Upstream *inspectedUpstream `json:"upstream,omitempty"`
 	foreign.Survey
 	Contract contract.Contract `json:"contract,omitzero"`
 	Tools    []hypermcp.Tool   `json:"tools,omitempty"`
@@ -36,6 +38,13 @@ type inspection struct {
 	Limits        foreign.Limits    `json:"limits,omitzero"`
 	// Requests are what it asks for, beyond what a project's tool is granted.
 	Requests []foreign.Request `json:"requests"`
+}
+
+type inspectedUpstream struct {
+	Server   string `json:"server"`
+	Tool     string `json:"tool"`
+	ReadOnly bool   `json:"read_only"`
+	Confirm  bool   `json:"confirm"`
 }
 
 type inspectedPackage struct {
@@ -92,8 +101,8 @@ func (a *app) inspect(ctx context.Context, arg string, http []string) (*inspecti
 		entry = &config.Tool{}
 		plugin, err = a.openPlugin(ctx, builder, arg, cfg.Sandbox, http)
 	}
-	if err != nil {
-		return nil, err
+	if err != nil || found.Upstream != nil {
+		return found, err
 	}
 	if err := found.fill(plugin, entry); err != nil {
 		return nil, err
@@ -102,13 +111,17 @@ func (a *app) inspect(ctx context.Context, arg string, http []string) (*inspecti
 }
 
 // openTool returns a tool's live version, or before its first use, its source.
-// It makes no version.
+// It makes no version. An upstream's tool it describes itself, and returns no plugin.
 func (a *app) openTool(ctx context.Context, builder build.Builder, cfg *config.Project, t *config.Tool, found *inspection) (*project.Plugin, error) {
 	fromSource := func() (*project.Plugin, error) {
 		return a.openPlugin(ctx, builder, t.Source, cfg.Sandbox, t.Allow.HTTP)
 	}
+	first := fromSource
+	if t.Upstream != "" {
+		first = func() (*project.Plugin, error) { return nil, found.askUpstream(ctx, cfg, t) }
+	}
 	if !exists(filepath.Join(cfg.Dir, project.StoreDir)) {
-		return fromSource()
+		return first()
 	}
 	p, err := project.Open(ctx, cfg.Dir, warnNow)
 	if err != nil {
@@ -117,7 +130,7 @@ func (a *app) openTool(ctx context.Context, builder build.Builder, cfg *config.P
 	defer p.Close()
 	live, err := store.Get(ctx, p.Store, func(tx *store.Tx) (store.Version, error) { return tx.Live(t.Name) })
 	if errors.Is(err, store.ErrNotFound) {
-		return fromSource()
+		return first()
 	} else if err != nil {
 		return nil, err
 	}
@@ -126,11 +139,39 @@ func (a *app) openTool(ctx context.Context, builder build.Builder, cfg *config.P
 	if found.Contract, err = p.Contract(live); err != nil || moduleErr != nil {
 		return nil, errors.Join(moduleErr, err)
 	}
+	if p.IsUpstream(live) {
+		files, err := p.Source(live)
+		u, _ := project.UpstreamIn(files)
+		found.isUpstream(u, t)
+		return nil, err
+	}
 	plugin := project.PluginOf(module)
 	if own, _ := p.PeekSource(t.Source); plugin.Package != "" && project.ExtrasOf(own).Package == plugin.Package {
 		return fromSource() // the package itself has the name and the signature
 	}
 	return plugin, nil
+}
+
+// askUpstream describes the tool that would be the entry's first version.
+func (found *inspection) askUpstream(ctx context.Context, cfg *config.Project, t *config.Tool) error {
+	p, err := project.OpenScratch(ctx, cfg, warnNow)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	u, err := p.UpstreamOf(t)
+	if err != nil {
+		return err
+	}
+	_, offer, err := p.DescribeUpstream(ctx, t, u)
+	found.Contract = project.Fill(t.Contract, offer, t.Declared)
+	found.isUpstream(u, t)
+	return err
+}
+
+func (found *inspection) isUpstream(u project.UpstreamTool, t *config.Tool) {
+	found.Upstream = &inspectedUpstream{u.Server, u.Tool, t.ReadOnly, t.Confirm}
+	found.Kinds, found.Requests = []string{"tool"}, []foreign.Request{}
 }
 
 func (found *inspection) fill(plugin *project.Plugin, entry *config.Tool) (err error) {

@@ -3,6 +3,7 @@ package main
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/airlock/airlock/host/internal/contract"
@@ -23,6 +24,10 @@ func (a *app) printInspection(found *inspection) {
 	}
 	a.printMore(len(found.Tools) - maxRows)
 	a.printRequests(found.Requests)
+	if found.Upstream != nil {
+		a.stdout.Line("\nIt runs in its upstream, outside the sandbox: no grant applies to it.")
+		return
+	}
 	a.printCapabilities(found.Survey)
 	if len(found.Problems) > 0 {
 		a.printHeading("Airlock cannot run it")
@@ -35,6 +40,13 @@ func (a *app) printInspection(found *inspection) {
 
 func (found *inspection) summary() (t term.Table) {
 	addUnlessEmpty(&t, "kind", strings.Join(found.Kinds, " or "))
+	if u := found.Upstream; u != nil {
+		addUnlessEmpty(&t, "upstream", u.Server)
+		addUnlessEmpty(&t, "tool", u.Tool)
+		addUnlessEmpty(&t, "read_only", strconv.FormatBool(u.ReadOnly))
+		addUnlessEmpty(&t, "confirm", strconv.FormatBool(u.Confirm))
+		return t
+	}
 	addUnlessEmpty(&t, "language", found.Language)
 	addUnlessEmpty(&t, "size", size(int64(found.Size)))
 	addUnlessEmpty(&t, "sha256", found.SHA256)

@@ -13,7 +13,10 @@ func (a *app) proposeCommand() *cobra.Command {
 		Short: "Take a rewrite through the gate",
 		Long: `Without PATH, it proposes the source and contract that airlock.yaml names. A PATH
 keeps the live contract, unless it is a folder with a contract.yaml. Proposing
-the same again resumes an interrupted run, or repeats the verdict.`,
+the same again resumes an interrupted run, or repeats the verdict.
+
+To replace an upstream's tool, give it an entry under tools that has "upstream".
+The dev cases of the tools that call TOOL are run too.`,
 		Example: `  airlock propose slug
   airlock propose slug rewrites/tidy.go --equivalent`,
 		Args: takes("TOOL", "[PATH]"),

@@ -19,8 +19,10 @@ func (a *app) queueCommand() *cobra.Command {
 	var answered bool
 	cmd := &cobra.Command{
 		Use:   "queue [TOOL]",
-		Short: "List and answer what critics were unsure of",
-		Long:  "eval --critique queues each finding whose confidence is under the tool's min_confidence.",
+		Short: "List and answer what waits for a person",
+		Long:  `A server queues each call of a tool that is marked confirm, which runs only if you
+agree. eval --critique queues each finding whose confidence is under the tool's
+min_confidence.`,
 		Example: `  airlock queue
   airlock queue show q1
   airlock queue answer q1 --agree`,
@@ -40,20 +42,14 @@ func (a *app) listQueue(ctx context.Context, tool string, answered bool) error {
 		return err
 	}
 	return a.print(q, func() {
-		table := term.Table{Header: []string{"ID", "TOOL", "CASE", "CRITIC", "CONFIDENCE", "FINDING"}}
-		if answered {
-			table.Header[5] = "ANSWER"
-		}
-		for _, item := range q.Items {
-			note := strings.Join(objections(item), "; ")
-			if answered {
-				note = verdictOf(item.Answer)
-			}
-			table.Add(item.ID, item.Tool, term.Clip(item.Case, 24), item.Finding.Critic, fmt.Sprintf("%.2f", item.Finding.Confidence), term.Clip(note, maxNote))
-		}
+		calls, findings := confirmationTable(q.Items, answered), findingTable(q.Items, answered)
 		switch {
 		case len(q.Items) > 0:
-			a.stdout.Table(table)
+			a.stdout.Table(calls)
+			if calls.Len() > 0 && findings.Len() > 0 {
+				a.stdout.Line("")
+			}
+			a.stdout.Table(findings)
 			a.printNext(a.step("see the first in full", "queue", "show", q.Items[0].ID))
 		case answered:
 			a.stdout.Line("No item has been answered.")
@@ -61,6 +57,24 @@ func (a *app) listQueue(ctx context.Context, tool string, answered bool) error {
 			a.stdout.Line("Nothing waits for a person. airlock eval --critique queues what a critic is unsure of.")
 		}
 	})
+}
+
+func findingTable(items []rollout.Item, answered bool) term.Table {
+	table := term.Table{Header: []string{"ID", "TOOL", "CASE", "CRITIC", "CONFIDENCE", "FINDING"}}
+	if answered {
+		table.Header[5] = "ANSWER"
+	}
+	for _, item := range items {
+		if item.Kind == rollout.KindConfirm {
+			continue
+		}
+		note := strings.Join(objections(item), "; ")
+		if answered {
+			note = verdictOf(item.Answer)
+		}
+		table.Add(item.ID, item.Tool, term.Clip(item.Case, 24), item.Finding.Critic, fmt.Sprintf("%.2f", item.Finding.Confidence), term.Clip(note, maxNote))
+	}
+	return table
 }
 
 func (a *app) queueShowCommand() *cobra.Command {
@@ -78,29 +92,34 @@ func (a *app) queueShowCommand() *cobra.Command {
 	}
 }
 
+func (a *app) printField(label, text string) {
+	if text != "" {
+		a.stdout.Block(term.Dim.Of(term.Pad("  "+label, 14)), text)
+	}
+}
+
 func (a *app) printItem(item rollout.Item) {
-	row := func(label, text string) {
-		if text != "" {
-			a.stdout.Block(term.Dim.Of(term.Pad("  "+label, 14)), text)
-		}
+	if item.Kind == rollout.KindConfirm {
+		a.printConfirmation(item)
+		return
 	}
 	a.stdout.Line("%s  %s, case %s", term.Bold.Of(item.ID), strings.TrimSpace(item.Tool+" "+item.Version), item.Case)
-	row("input", string(item.Input))
-	row("output", string(item.Output))
-	row("expected", string(item.Expected))
-	row("critic", fmt.Sprintf("%s, with confidence %.2f", item.Finding.Critic, item.Finding.Confidence))
+	a.printField("input", string(item.Input))
+	a.printField("output", string(item.Output))
+	a.printField("expected", string(item.Expected))
+	a.printField("critic", fmt.Sprintf("%s, with confidence %.2f", item.Finding.Critic, item.Finding.Confidence))
 	for _, objection := range objections(item) {
-		row("finds", objection)
+		a.printField("finds", objection)
 	}
-	row("corrects to", string(item.Finding.Corrected))
+	a.printField("corrects to", string(item.Finding.Corrected))
 	if item.Answer == nil {
 		a.printNext(
 			a.step("the critic is right", "queue", "answer", item.ID, "--agree"),
 			a.step("it is wrong; --correct gives the right output", "queue", "answer", item.ID, "--disagree"))
 		return
 	}
-	row("answer", verdictOf(item.Answer))
-	row("accepted", string(item.Answer.Corrected))
+	a.printField("answer", verdictOf(item.Answer))
+	a.printField("accepted", string(item.Answer.Corrected))
 }
 
 func objections(item rollout.Item) (all []string) {
@@ -130,8 +149,8 @@ func (a *app) queueAnswerCommand() *cobra.Command {
 	var correct, correctFile string
 	cmd := &cobra.Command{
 		Use:     "answer ID",
-		Short:   "Say whether a critic was right",
-		Long:    "A later answer replaces an earlier one, and the log keeps both.",
+		Short:   "Allow or refuse a call, or say whether a critic was right",
+		Long:    "A call takes one answer. For a finding a later answer replaces an earlier one, and the log keeps both.",
 		Example: `  airlock queue answer q1 --disagree --correct '{"zip": "02134"}' --comment "the ZIP is there"`,
 		Args:    takes("ID"),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -148,11 +167,17 @@ func (a *app) queueAnswerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(item, func() { a.stdout.Line("%s is answered: %s", item.ID, verdictOf(item.Answer)) })
+			return a.print(item, func() {
+				verdict := verdictOf(item.Answer)
+				if item.Kind == rollout.KindConfirm {
+					verdict = "the call of " + item.Tool + " is " + item.Answer.Ruling()
+				}
+				a.stdout.Line("%s is answered: %s", item.ID, verdict)
+			})
 		},
 	}
-	cmd.Flags().BoolVar(&answer.Agree, "agree", false, "the finding is right, and so is its correction")
-	cmd.Flags().BoolVar(&disagree, "disagree", false, "the finding is wrong")
+	cmd.Flags().BoolVar(&answer.Agree, "agree", false, "the call may run; or the finding is right, and so is its correction")
+	cmd.Flags().BoolVar(&disagree, "disagree", false, "the call must not run; or the finding is wrong")
 	cmd.Flags().StringVar(&correct, "correct", "", "the right output is `JSON`")
 	cmd.Flags().StringVar(&correctFile, "correct-file", "", "the right output is the JSON in `FILE`")
 	cmd.Flags().StringVar(&answer.Comment, "comment", "", "keep `TEXT` with the answer")

@@ -73,7 +73,7 @@ func checkOffer(offer contract.Contract) error {
 // inner returns the tool of a hyper-mcp plugin that t stands for, and lists the
 // tools into the plugin if need be. For an ordinary plugin it has no name.
 func (p *Project) inner(ctx context.Context, t *config.Tool, plugin *Plugin) (none hypermcp.Tool, err error) {
-	if t.Declared.Export && t.Inner != "" {
+	if t.Declared.Export && t.Inner != "" && t.Upstream == "" {
 		return none, fmt.Errorf(`tools.%s has both "tool" and "export": keep "tool" for a hyper-mcp plugin, and "export" for any other`, t.Name)
 	}
 	// An ordinary plugin ignores "tool", so that one can replace a hyper-mcp plugin.

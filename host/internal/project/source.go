@@ -127,7 +127,7 @@ func (p *Project) Build(ctx context.Context, files source.Files, own string) ([]
 	if ref, ok := files.Location(); ok {
 		return p.buildReference(ctx, files, ref, own)
 	}
-	if IsReference(own) { // a go.mod beside it is not its own
+	if own == "" || IsReference(own) { // a go.mod beside it is not its own
 		return p.builder.Module(ctx, files, build.Deps{})
 	}
 	deps, err := build.ReadDeps(own)

@@ -28,7 +28,7 @@ type CheckedOut struct {
 // it overwrites only what some stored version holds. It never edits airlock.yaml or
 // another file that this names, and warns if the contract there is not the live one.
 func (r Rollout) Checkout(ctx context.Context, name string, force bool) (CheckedOut, error) {
-	t, err := r.Project.Current(name)
+	t, err := r.Project.Entry(ctx, name)
 	if err != nil {
 		return CheckedOut{}, err
 	}
@@ -70,10 +70,16 @@ func (r Rollout) Checkout(ctx context.Context, name string, force bool) (Checked
 }
 
 // checkWritesBack refuses where the live version, or the place for it, is a
-// manifest or package.
+// manifest, a package or an upstream's tool.
 func checkWritesBack(t *config.Tool, live store.Version, files source.Files) error {
+	if u, ok := project.UpstreamIn(files); ok {
+		return fmt.Errorf("there is nothing to write: %s is %s, whose source Airlock does not have", live.ID, u)
+	}
 	if from, ok := files.Location(); ok {
 		return fmt.Errorf("there is nothing to write: %s came prebuilt from %s, and the store has its module but no source (airlock inspect %s describes it)", live.ID, from, t.Name)
+	}
+	if t.Source == "" {
+		return fmt.Errorf("there is no place for the source of %s: set tools.%s.source to a file or folder first", live.ID, t.Name)
 	}
 	if project.IsReference(t.Source) {
 		return fmt.Errorf("%s cannot hold the source of %s: point tools.%s.source at a file or folder first", t.Source, live.ID, t.Name)

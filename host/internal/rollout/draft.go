@@ -38,10 +38,18 @@ type request struct {
 	Allow      config.Allow `json:"allow,omitzero"`
 }
 
-// ownDraft reads the source and contract that airlock.yaml names.
-func (r Rollout) ownDraft(t *config.Tool) (*draft, error) {
+// ownDraft reads the source and contract that airlock.yaml names. A rewrite of an
+// upstream's tool keeps the parts of the live contract that the file leaves out.
+func (r Rollout) ownDraft(t *config.Tool, live contract.Contract) (*draft, error) {
+	if t.Source == "" {
+		return r.upstreamDraft(t)
+	}
 	files, err := r.Project.ReadSource(t.Source, t.Corpus)
-	return &draft{files: files, contract: t.Contract, trust: ownCandidate}, err
+	d := &draft{files: files, contract: t.Contract, trust: ownCandidate}
+	if t.Upstream != "" {
+		d.contract = project.Fill(t.Contract, live, t.Declared)
+	}
+	return d, err
 }
 
 // draftAt reads the source at path. It has the live contract, but for what a
@@ -85,14 +93,7 @@ func (d *draft) bring(file string) error {
 // load builds and loads a draft. If that is its own fault, so says blame.
 func (r Rollout) load(ctx context.Context, t *config.Tool, d *draft) (*project.Loaded, error) {
 	d.takeExtras(t)
-	r.progress("building", 0, 0)
-	module, err := r.Project.Build(ctx, d.files, t.Source)
-	if err != nil {
-		return nil, err
-	}
-	d.files.KeepModule(module)
-	r.progress("loading", 0, 0)
-	module, offer, err := r.Project.Describe(ctx, t, module)
+	module, offer, err := r.build(ctx, t, d)
 	if err != nil {
 		return nil, err
 	}
@@ -102,6 +103,29 @@ func (r Rollout) load(ctx context.Context, t *config.Tool, d *draft) (*project.L
 		d.module = module
 	}
 	return loaded, err
+}
+
+// build returns a draft's module, and the contract that this offers.
+func (r Rollout) build(ctx context.Context, t *config.Tool, d *draft) ([]byte, contract.Contract, error) {
+	if u, ok := d.upstream(); ok {
+		r.progress("asking "+u.Server, 0, 0)
+		return r.Project.DescribeUpstream(ctx, t, u)
+	}
+	r.progress("building", 0, 0)
+	module, err := r.Project.Build(ctx, d.files, t.Source)
+	if err != nil {
+		return nil, contract.Contract{}, err
+	}
+	d.files.KeepModule(module)
+	r.progress("loading", 0, 0)
+	return r.Project.Describe(ctx, t, module)
+}
+
+// from notes who proposes the draft. An upstream's tool stays what it is.
+func (d *draft) from(origin string) {
+	if _, ok := d.upstream(); !ok {
+		d.trust.Origin = origin
+	}
 }
 
 // takeExtras notes where a manifest or package is from, and what it asks for.
@@ -117,6 +141,7 @@ func (d *draft) takeExtras(t *config.Tool) {
 
 // check is load for a draft that will not be run yet.
 func (r Rollout) check(ctx context.Context, t *config.Tool, d *draft) error {
+	d.trust.Sealed = true
 	loaded, err := r.load(ctx, t, d)
 	if err != nil {
 		return err

@@ -8,9 +8,11 @@ import (
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/corpus"
 	"github.com/airlock/airlock/host/internal/eval"
+	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/model"
 	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/store"
+	"github.com/airlock/airlock/host/internal/tool"
 )
 
 // SplitAll is both splits together.
@@ -55,7 +57,7 @@ const rounding = 1e-9
 
 // Eval scores a tool on a corpus. It spends nothing from the ledger.
 func (r Rollout) Eval(ctx context.Context, name string, opts EvalOptions) (*Evaluation, error) {
-	t, err := r.Project.Current(name)
+	t, err := r.Project.Entry(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +81,7 @@ func (r Rollout) Eval(ctx context.Context, name string, opts EvalOptions) (*Eval
 	if err != nil {
 		return nil, err
 	}
-	s, err := r.evalSubject(ctx, t, live, opts.Source)
+	s, err := r.evalSubject(ctx, x.g, live, opts.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -95,10 +97,11 @@ func (r Rollout) Eval(ctx context.Context, name string, opts EvalOptions) (*Eval
 	return e, r.keepScores(ctx, x.g, live, e.Report)
 }
 
-func (r Rollout) evalSubject(ctx context.Context, t *config.Tool, live store.Version, source string) (subject, error) {
+func (r Rollout) evalSubject(ctx context.Context, g *grounds, live store.Version, source string) (subject, error) {
+	t := g.tool
 	if source == "" {
 		r.progress("loading", 0, 0)
-		s, err := r.subjectOf(ctx, t, live)
+		s, err := r.subjectFor(ctx, g, live)
 		if err != nil {
 			return s, examined("the live version of "+t.Name, err)
 		}
@@ -108,6 +111,7 @@ func (r Rollout) evalSubject(ctx context.Context, t *config.Tool, live store.Ver
 	if err != nil {
 		return subject{}, err
 	}
+	d.trust.Sealed = r.sealed(g)
 	loaded, err := r.load(ctx, t, d)
 	if err != nil {
 		return subject{}, examined(source, err)
@@ -127,19 +131,39 @@ func (r Rollout) subjectOf(ctx context.Context, t *config.Tool, v store.Version)
 	return subject{loaded, v.Module}, err
 }
 
-// run scores a subject on cases, and reports progress under stage.
+// subjectFor is subjectOf for a version that will run only on the cases of g.
+func (r Rollout) subjectFor(ctx context.Context, g *grounds, v store.Version) (subject, error) {
+	loaded, err := r.Project.LoadTrusted(ctx, g.tool, v, project.Trust{Origin: v.Origin, Candidate: v.State != gate.Live, Sealed: r.sealed(g)})
+	return subject{loaded, v.Module}, err
+}
+
+// sealed reports whether only recordings answer the tool on its cases.
+func (r Rollout) sealed(g *grounds) bool { return r.Project.EvalOptions(g.rubric, g.corpus).ReplayOnly }
+
+// run scores a subject on cases, and reports progress under stage. An upstream's
+// outage makes the report inconclusive, as a model's does.
 func (r Rollout) run(ctx context.Context, g *grounds, stage string, s subject, cases []corpus.Case, opts eval.Options) (*eval.Report, error) {
+	if s.Loaded != nil && s.ServedOnly() {
+		return nil, notRunnable(g.tool)
+	}
 	r.progress(stage, 0, len(cases))
 	scorers, err := r.Project.Scorers(ctx, g.rubric)
 	if err != nil {
 		return nil, err
 	}
 	opts.Progress = func(done, total int) { r.progress(stage, done, total) }
-	if s.Loaded == nil {
-		return eval.Run(ctx, nil, scorers, cases, &opts)
+	var scored *tool.Tool
+	if s.Loaded != nil {
+		if scored = s.Tool; !s.IsRemote() {
+			opts.Key = r.Project.ToolKey(g.rubric, s.module, s.Contract)
+		}
 	}
-	opts.Key = r.Project.ToolKey(g.rubric, s.module, s.Contract)
-	return eval.Run(ctx, s.Tool, scorers, cases, &opts)
+	var outage project.Outage
+	report, err := eval.Run(outage.In(ctx), scored, scorers, cases, &opts)
+	if err == nil && outage.Err() != nil {
+		report.Fault, report.Inconclusive, report.Stopped = cmp.Or(report.Fault, outage.Err().Error()), true, false
+	}
+	return report, err
 }
 
 // preload starts to load a rubric's scorers, so that run need not wait so long

@@ -22,11 +22,15 @@ type Evidence struct {
 	Verdict gate.Verdict `json:"verdict"`
 	Dev     *DevResults  `json:"dev,omitempty"`
 	Timing  *gate.Timing `json:"timing,omitempty"`
+
+	Alone   *AloneResults   `json:"alone,omitempty"` // in place of Dev
+	Callers []CallerResults `json:"callers,omitempty"`
 }
 
 // inconclusive reports whether the gate could not tell, short of the hidden split.
 func (e *Evidence) inconclusive() bool {
-	return e.Dev != nil && e.Dev.Inconclusive || e.Timing != nil && e.Timing.Fault != ""
+	return e.Dev != nil && e.Dev.Inconclusive || e.Timing != nil && e.Timing.Fault != "" || e.Alone != nil && e.Alone.Inconclusive ||
+		slices.ContainsFunc(e.Callers, func(c CallerResults) bool { return c.Inconclusive })
 }
 
 // DevResults compare a candidate with the live version on the dev split.

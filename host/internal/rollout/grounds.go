@@ -18,6 +18,8 @@ type grounds struct {
 	tool   *config.Tool
 	corpus *corpus.Corpus // empty for a tool that has none
 	rubric *project.Rubric
+
+	callers []caller
 }
 
 func (r Rollout) grounds(name string) (*grounds, error) {
@@ -28,7 +30,16 @@ func (r Rollout) grounds(name string) (*grounds, error) {
 	return r.groundsOn(t)
 }
 
-func (r Rollout) groundsOn(t *config.Tool) (g *grounds, err error) {
+func (r Rollout) groundsOn(t *config.Tool) (*grounds, error) {
+	g, err := r.ownGrounds(t)
+	if err == nil {
+		g.callers = r.callersOf(t)
+	}
+	return g, err
+}
+
+// ownGrounds leaves out the callers.
+func (r Rollout) ownGrounds(t *config.Tool) (g *grounds, err error) {
 	g = &grounds{tool: t, corpus: &corpus.Corpus{}}
 	if t.Corpus != "" {
 		if g.corpus, err = project.Corpus(r.Project.WithSchemas(t), t.Corpus); err != nil {
@@ -51,10 +62,18 @@ func (r Rollout) adoptCallees(ctx context.Context, t *config.Tool) error {
 
 // basis stands for all that evidence about v, gathered now, would rest on.
 func (g *grounds) basis(v, live store.Version) store.Hash {
-	return hashOfParts(string(v.Content), string(v.Module), live.ID, g.corpus.Hash, string(g.rubric.Hash))
+	parts := []string{string(v.Content), string(v.Module), live.ID, g.corpus.Hash, string(g.rubric.Hash)}
+	if g.tool.ReadOnly && (live.Origin == project.OriginUpstream || v.Origin == project.OriginUpstream) {
+		parts = append(parts, "read-only") // so it can be run
+	}
+	for _, c := range g.callers {
+		parts = append(parts, c.basis()...)
+	}
+	return hashOfParts(parts...)
 }
 
-// stale reports whether v's evidence belongs to another live version, corpus or rubric.
+// stale reports whether v's evidence belongs to another live version, corpus or rubric,
+// of its tool or of one that calls it.
 func (g *grounds) stale(v, live store.Version) bool { return v.Basis != g.basis(v, live) }
 
 // hiddenGroups returns the hash of each group in the hidden split.

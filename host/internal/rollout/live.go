@@ -6,13 +6,13 @@ import (
 	"fmt"
 
 	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/contract"
 	"github.com/airlock/airlock/host/internal/gate"
-	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/store"
 )
 
 // live returns a tool's live version. On first use it makes one, which is also
-// the baseline, from the source and contract in airlock.yaml.
+// the baseline, from the upstream or source, and the contract, in airlock.yaml.
 func (r Rollout) live(ctx context.Context, t *config.Tool) (store.Version, error) {
 	v, err := r.storedLive(ctx, t.Name)
 	if errors.Is(err, store.ErrNotFound) {
@@ -25,14 +25,36 @@ func (r Rollout) storedLive(ctx context.Context, tool string) (store.Version, er
 	return store.Get(ctx, r.Project.Store, func(tx *store.Tx) (store.Version, error) { return tx.Live(tool) })
 }
 
+// firstDraft is the upstream's tool, if the entry names one. In a store that will not
+// last, which is for trying out a source, the upstream gives only the contract.
+func (r Rollout) firstDraft(ctx context.Context, t *config.Tool) (*draft, error) {
+	if t.Upstream == "" {
+		return r.ownDraft(t, contract.Contract{})
+	}
+	d, err := r.upstreamDraft(t)
+	if err != nil || t.Source == "" || !r.Project.Scratch() {
+		return d, err
+	}
+	_, offer, err := r.build(ctx, t, d)
+	if err != nil {
+		return nil, err
+	}
+	return r.ownDraft(t, offer)
+}
+
 func (r Rollout) adopt(ctx context.Context, t *config.Tool, origin string) (store.Version, error) {
-	d, err := r.ownDraft(t)
+	d, err := r.firstDraft(ctx, t)
 	if err != nil {
 		return store.Version{}, fmt.Errorf("the source of %s: %w", t.Name, err)
 	}
-	d.trust = project.Trust{Origin: origin}
+	d.from(origin)
+	d.trust.Candidate = false
+	what, why := t.Source, "first use of the source in "+config.FileName
+	if u, ok := d.upstream(); ok {
+		what, why = u.String(), "first use of "+u.String()
+	}
 	if err := r.check(ctx, t, d); err != nil {
-		return store.Version{}, examined(fmt.Sprintf("%s cannot be the first version of %s", t.Source, t.Name), err)
+		return store.Version{}, examined(fmt.Sprintf("%s cannot be the first version of %s", what, t.Name), err)
 	}
 	v, err := r.put(t, d)
 	if err != nil {
@@ -47,7 +69,7 @@ func (r Rollout) adopt(ctx context.Context, t *config.Tool, origin string) (stor
 			v = first // another process got there first
 			return err
 		}
-		return tx.Add(&v, r.act(string(gate.EventAdopt), gate.Reason{Message: "first use of the source in " + config.FileName}))
+		return tx.Add(&v, r.act(string(gate.EventAdopt), gate.Reason{Message: why}))
 	})
 	return v, err
 }

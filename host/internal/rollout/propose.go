@@ -14,7 +14,7 @@ import (
 )
 
 // ProposeOptions say what to propose. The zero value is the source and contract
-// that airlock.yaml names.
+// that airlock.yaml names or, if it names no source, its upstream's tool as that is now.
 type ProposeOptions struct {
 	// Source is a path. It keeps the live contract unless it brings a contract.yaml.
 	Source string
@@ -34,7 +34,7 @@ func (r Rollout) Propose(ctx context.Context, name string, opts ProposeOptions) 
 	if opts.Origin = cmp.Or(opts.Origin, store.OriginOperator); !slices.Contains(store.Origins, opts.Origin) {
 		return Outcome{}, fmt.Errorf("there is no origin %.60q: use %s", opts.Origin, strings.Join(store.Origins, ", "))
 	}
-	t, err := r.Project.Current(name)
+	t, err := r.Project.Entry(ctx, name)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -51,7 +51,7 @@ func (r Rollout) Propose(ctx context.Context, name string, opts ProposeOptions) 
 		if opts.Source != "" { // then the origin is not that of the file's source
 			origin = store.OriginOperator
 		}
-		if live, err = r.adopt(ctx, g.tool, origin); err == nil && opts.Source == "" && opts.Contract == "" {
+		if live, err = r.adopt(ctx, g.tool, origin); err == nil && opts.Source == "" && opts.Contract == "" && (t.Upstream == "" || t.Source == "") {
 			return outcomeOf(live), nil // there was nothing for it to beat
 		}
 	}
@@ -76,14 +76,16 @@ func (r Rollout) Propose(ctx context.Context, name string, opts ProposeOptions) 
 
 func (r Rollout) proposed(t *config.Tool, live store.Version, opts ProposeOptions) (d *draft, err error) {
 	if opts.Source == "" {
-		d, err = r.ownDraft(t)
+		c, _ := r.Project.Contract(live) // a damaged one must not keep its replacement out
+		d, err = r.ownDraft(t, c)
 	} else {
 		d, err = r.draftAt(opts.Source, live, t.Corpus)
 	}
 	if err != nil {
 		return nil, err
 	}
-	d.request.Equivalent, d.trust.Origin = opts.Equivalent, opts.Origin
+	d.from(opts.Origin)
+	d.request.Equivalent = opts.Equivalent
 	if opts.Contract != "" {
 		err = d.bring(opts.Contract)
 	}
@@ -110,6 +112,9 @@ func (r Rollout) submit(ctx context.Context, g *grounds, d *draft) (store.Versio
 		}
 		// A live version that is still damaged may be replaced by its own source.
 		if parts, err := r.differences(d, m.live); err == nil && len(parts) == 0 && r.intact(m.live) == nil {
+			if u, ok := d.upstream(); ok {
+				return fmt.Errorf("%s is already live, as %s: name a rewrite, with airlock propose %s PATH or in tools.%[3]s.source", u, m.live.ID, v.Tool)
+			}
 			return fmt.Errorf("this source and contract of %s are already live, as %s: there is nothing to propose", v.Tool, m.live.ID)
 		}
 		if found, err := m.findEarlier(); found || err != nil {

@@ -20,6 +20,9 @@ import (
 // as it was. Trials of one tool take turns, since each depends on the ledger
 // that the last one left.
 func (r Rollout) judge(ctx context.Context, g *grounds, v store.Version) error {
+	if changed, err := r.adoptCallers(ctx, g); changed {
+		return err // whoever wants the verdict will ask again, on the new grounds
+	}
 	r.progress("waiting for the gate", 0, 0)
 	unlock, err := r.Project.Store.Lock(ctx, v.Tool)
 	if err != nil {
@@ -57,7 +60,7 @@ type trial struct {
 
 // settled reports whether the cache has a verdict that stands. One that was
 // inconclusive on dev does not: it cost nothing, and the scorer may work now.
-// Nor does one that a model's fault ended, wherever that was.
+// Nor does one that a model's or upstream's fault ended, wherever that was.
 func (t *trial) settled(ctx context.Context) (settled bool, err error) {
 	err = t.Project.Store.View(ctx, func(tx *store.Tx) error {
 		j, ok, err := tx.Recall(t.basis)
@@ -82,7 +85,7 @@ func (t *trial) hold(ctx context.Context) (err error) {
 		defer t.preload(ctx, t.g.rubric)()
 	}
 	t.progress("loading", 0, 0)
-	t.candidateTool, err = t.subjectOf(ctx, t.g.tool, t.candidate)
+	t.candidateTool, err = t.subjectFor(ctx, t.g, t.candidate)
 	if reason, ok := blame(err); ok { // under limits that have changed since it was proposed
 		t.evidence.Verdict = gate.Verdict{Event: gate.EventFail, Reasons: []gate.Reason{reason}}
 		return nil
@@ -90,7 +93,7 @@ func (t *trial) hold(ctx context.Context) (err error) {
 		return err
 	}
 	defer t.candidateTool.Close()
-	if t.liveTool, err = t.subjectOf(ctx, t.g.tool, t.live); err != nil {
+	if t.liveTool, err = t.subjectFor(ctx, t.g, t.live); err != nil {
 		return fmt.Errorf("cannot compare %[1]s with the live version (airlock approve %[1]s --override REASON --now replaces it unjudged): %w", t.candidate.ID, err)
 	}
 	defer t.liveTool.Close()
@@ -114,42 +117,68 @@ func (t *trial) hold(ctx context.Context) (err error) {
 	return err
 }
 
-func (t *trial) onDev(ctx context.Context) (gate.Verdict, error) {
+// onDev goes on to the callers' cases, unless the candidate's own reject it.
+func (t *trial) onDev(ctx context.Context) (_ gate.Verdict, err error) {
+	if t.candidateTool.ServedOnly() {
+		return gate.JudgeUnrunnable(), nil
+	}
+	dev := gate.Dev{Equivalent: true, Alone: t.liveTool.ServedOnly()}
+	if t.g.tool.Corpus != "" {
+		if err := t.onOwnCases(ctx, &dev); err != nil {
+			return gate.Verdict{}, err
+		}
+	}
+	if gate.JudgeDev(dev).Event != gate.EventFail {
+		dev.Callers, err = t.onCallers(ctx)
+	}
+	return gate.JudgeDev(dev), err
+}
+
+func (t *trial) onOwnCases(ctx context.Context, dev *gate.Dev) error {
 	asked, err := t.requestOf(t.candidate)
 	if err != nil {
-		return gate.Verdict{}, err
-	}
-	if t.g.tool.Corpus == "" {
-		return gate.JudgeDev(gate.Dev{Equivalent: true}), nil
+		return err
 	}
 	files, err := t.Project.Source(t.candidate)
 	if err != nil {
-		return gate.Verdict{}, err
+		return err
 	}
-	ledger, err := store.Get(ctx, t.Project.Store, func(tx *store.Tx) (gate.Ledger, error) { return tx.LedgerFor(t.candidate, t.basis) })
+	dev.Ledger, err = store.Get(ctx, t.Project.Store, func(tx *store.Tx) (gate.Ledger, error) { return tx.LedgerFor(t.candidate, t.basis) })
 	if err != nil {
-		return gate.Verdict{}, err
+		return err
 	}
-	c, err := t.contest(ctx, corpus.Dev)
-	if err != nil {
-		return gate.Verdict{}, err
-	}
-	t.evidence.Dev = c.devResults()
-	inputs := make([]json.RawMessage, len(c.cases))
-	for i, each := range c.cases {
+	cases := t.g.corpus.Only(corpus.Dev)
+	inputs := make([]json.RawMessage, len(cases))
+	for i, each := range cases {
 		inputs[i] = each.Input
 	}
-	return gate.JudgeDev(gate.Dev{
-		Comparison: c.Comparison, Quotes: gate.FindQuotes(files, inputs),
-		Equivalent: asked.Equivalent, Ledger: ledger, HiddenGroups: len(t.g.hiddenGroups()),
-	}), nil
+	dev.Quotes, dev.Equivalent, dev.HiddenGroups = gate.FindQuotes(files, inputs), asked.Equivalent, len(t.g.hiddenGroups())
+	if dev.Alone {
+		dev.Comparison, err = t.alone(ctx, cases)
+		return err
+	}
+	c, err := t.contest(ctx, corpus.Dev)
+	if err == nil {
+		dev.Comparison, t.evidence.Dev = c.Comparison, c.devResults()
+	}
+	return err
+}
+
+func (t *trial) options(g *grounds) eval.Options {
+	opts := t.Project.EvalOptions(g.rubric, g.corpus)
+	opts.Cache = t.Project.Results()
+	return opts
 }
 
 // onTiming goes without the cache of replies, which would make any model seem quick.
 func (t *trial) onTiming(ctx context.Context) (gate.Verdict, error) {
 	model.RunOf(ctx).Refresh = true // none of its requests is in flight
 	t.progress("timing", 0, 0)
-	timing, err := eval.Time(ctx, t.liveTool.Tool, t.candidateTool.Tool, t.g.corpus.Only(corpus.Dev), t.Project.EvalOptions(t.g.rubric, t.g.corpus))
+	var outage project.Outage
+	timing, err := eval.Time(outage.In(ctx), t.liveTool.Tool, t.candidateTool.Tool, t.g.corpus.Only(corpus.Dev), t.options(t.g))
+	if outage.Err() != nil {
+		timing = gate.Timing{Fault: outage.Err().Error()}
+	}
 	t.evidence.Timing = &timing
 	return gate.JudgeTiming(timing), err
 }
@@ -177,11 +206,11 @@ func (t *trial) onHidden(ctx context.Context) (gate.Verdict, error) {
 
 // contest runs both versions on a split. Only the candidate's run can be cut
 // short, which can only hurt it. Hidden inputs must not leave the machine, so
-// there both are offline.
+// there both are offline, but for a version that is itself an upstream's tool.
 func (t *trial) contest(ctx context.Context, split corpus.Split) (c contest, err error) {
 	c.cases = t.g.corpus.Only(split)
-	opts := t.Project.EvalOptions(t.g.rubric, t.g.corpus)
-	opts.Offline, opts.Cache = split == corpus.Hidden, t.Project.Results()
+	opts := t.options(t.g)
+	opts.Offline = split == corpus.Hidden
 	if c.live, err = t.run(ctx, t.g, string(split)+" cases, live version", t.liveTool, c.cases, opts); err != nil {
 		return c, err
 	}
