@@ -1,10 +1,8 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +12,7 @@ import (
 
 func (a *app) replayCommand() *cobra.Command {
 	var opts rollout.ReplayOptions
-	var since time.Duration
+	var since string
 	cmd := &cobra.Command{
 		Use:   "replay ID",
 		Short: "Run a version over recorded calls, and compare",
@@ -24,14 +22,15 @@ shadow would reject the version, or no call could be compared.`,
 		Example: `  airlock replay v2
   airlock replay v2 --since 24h --limit 5000`,
 		Args: takes("ID"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			switch {
-			case opts.Limit < 1:
-				return usageError{errors.New("--limit must be at least 1")}
-			case since > 0:
-				opts.Since = time.Now().Add(-since)
-			case cmd.Flags().Changed("since"):
-				return usageError{errors.New("--since must be above 0, like 24h")}
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if opts.Limit < 1 {
+				return usagef("--limit must be at least 1, not %d", opts.Limit)
+			}
+			if err := notEmpty(cmd, "since"); err != nil {
+				return err
+			}
+			if opts.Since, err = parseSince(since); err != nil {
+				return err
 			}
 			d, err := operate(cmd.Context(), a, func(r rollout.Rollout) (*rollout.Replayed, error) { return r.Replay(cmd.Context(), args[0], opts) })
 			if err != nil {
@@ -41,7 +40,7 @@ shadow would reject the version, or no call could be compared.`,
 		},
 	}
 	cmd.Flags().IntVar(&opts.Limit, "limit", rollout.DefaultReplayLimit, "take only the latest `N` calls")
-	cmd.Flags().DurationVar(&since, "since", 0, "take only calls within this `DURATION`, like 24h")
+	cmd.Flags().StringVar(&since, "since", "", "take only calls since `WHEN`: a duration like 24h, or a date or time")
 	return cmd
 }
 

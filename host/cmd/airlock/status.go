@@ -57,6 +57,9 @@ func (a *app) printTool(t rollout.ToolStatus) {
 	if t.Live != "" {
 		facts.Add("live", term.Green.Of(t.Live))
 	}
+	if t.Upstream != "" {
+		facts.Add("upstream", t.Upstream)
+	}
 	if t.Score != nil {
 		facts.Add("score", fmt.Sprintf("%.3f on %s cases", *t.Score, t.ScoreSplit))
 	}

@@ -3,6 +3,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/model"
+	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/tool"
 )
 
@@ -59,12 +61,13 @@ type Comparer struct {
 
 // Account is a budget for models that outlasts a call.
 type Account interface {
-	Left(ctx context.Context) (model.Usage, error)
+	// Start returns a run that may spend what is left.
+	Start(ctx context.Context) (*model.Run, error)
 	Charge(ctx context.Context, spent model.Usage) error
 }
 
-// MostAtOnce is how many calls to give Compare at a time. A model's fault can be
-// laid to one call only if that runs alone.
+// MostAtOnce is how many calls to give Compare at a time. The fault of a model or
+// upstream can be laid to one call only if that runs alone.
 func (c *Comparer) MostAtOnce() int {
 	if c.reachesModels() {
 		return 1
@@ -79,12 +82,17 @@ func (c *Comparer) reachesModels() bool { return len(c.Tool.Allow.Models)+len(c.
 func (c *Comparer) Compare(ctx context.Context, calls []Call) (tallies []Tally, err error) {
 	run := &model.Run{}
 	if c.reachesModels() {
-		if run.Budget, err = c.Account.Left(ctx); err != nil {
+		if run, err = c.Account.Start(ctx); err != nil {
 			return nil, err
 		}
 		defer func() { err = errors.Join(err, c.charge(ctx, run.Spent())) }()
 	}
-	ctx = run.In(ctx)
+	outage := new(project.Outage)
+	ctx = outage.In(run.In(ctx))
+	fault := func() error {
+		_, ofModel := run.Faults()
+		return cmp.Or(ofModel, outage.Err())
+	}
 
 	requests := make([]tool.Request, len(calls))
 	for i := range calls {
@@ -102,7 +110,7 @@ func (c *Comparer) Compare(ctx context.Context, calls []Call) (tallies []Tally, 
 	}
 	tallies = make([]Tally, len(calls))
 	for i := range calls {
-		if tallies[i], err = c.one(ctx, &calls[i], outcomes[i]); err != nil {
+		if tallies[i], err = c.one(ctx, &calls[i], outcomes[i], fault); err != nil {
 			return nil, err
 		}
 	}

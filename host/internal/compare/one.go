@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/host"
-	"github.com/airlock/airlock/host/internal/model"
 	"github.com/airlock/airlock/host/internal/tool"
 )
 
@@ -23,10 +22,11 @@ type pair struct {
 	quote         quoter
 }
 
-// one compares the candidate's outcome with a call's.
-func (c *Comparer) one(ctx context.Context, call *Call, outcome tool.Outcome) (t Tally, err error) {
+// one compares the candidate's outcome with a call's. Fault tells whether a model or
+// upstream has let a request down.
+func (c *Comparer) one(ctx context.Context, call *Call, outcome tool.Outcome, fault func() error) (t Tally, err error) {
 	p := &pair{Call: call, live: unblocked(call.Outcome), candidate: outcome, quote: c.quoter(call)}
-	if why := cmp.Or(p.obstacle(), modelFault(ctx)); why != "" {
+	if why := p.obstacle(fault()); why != "" {
 		t.incomparable(p, why)
 		t.addNewWrite(p)
 		return t, nil
@@ -36,8 +36,8 @@ func (c *Comparer) one(ctx context.Context, call *Call, outcome tool.Outcome) (t
 	if err := c.leaveOutNoise(ctx, p); err != nil {
 		return t, err
 	}
-	if why := modelFault(ctx); why != "" { // so noise may have gone unseen
-		t.incomparable(p, why)
+	if err := fault(); err != nil { // so noise may have gone unseen
+		t.incomparable(p, p.obstacle(err))
 		return t, nil
 	}
 	t.count(p)
@@ -67,7 +67,7 @@ func asJSON(data []byte) []byte {
 }
 
 // obstacle says why the two cannot be compared, if they cannot.
-func (p *pair) obstacle() string {
+func (p *pair) obstacle(fault error) string {
 	switch missed := p.candidate.Tape.Missed(); {
 	case p.untaped():
 		return "the live call has no tape"
@@ -77,10 +77,10 @@ func (p *pair) obstacle() string {
 		return "a model was down for the live call, or past its budget"
 	case unavailable(p.live) || unavailable(p.candidate):
 		return "an upstream did not answer"
-	case len(p.live.Tape.Missed()) > 0:
-		return "the live call's tape is incomplete"
-	case len(missed) > 0 && missed[0].Target == "":
-		return "its own tape is incomplete"
+	case fault != nil:
+		return p.quote.name(fault.Error())
+	case len(missed) > 0 && missed[0].Op == "dropped":
+		return missed[0].Detail
 	case len(missed) > 0:
 		return strings.TrimSpace(fmt.Sprintf("the live call has no answer to %s %s %s", missed[0].Kind, missed[0].Op, p.quote.text(missed[0].Target)))
 	}
@@ -94,13 +94,6 @@ func codeOf(o tool.Outcome) host.Code {
 		return ""
 	}
 	return o.Error.Code
-}
-
-func modelFault(ctx context.Context) string {
-	if n, first := model.RunOf(ctx).Faults(); n > 0 {
-		return "a model could not be asked: " + first.Error()
-	}
-	return ""
 }
 
 // resultDifferences compares results by field, and failures by their code.

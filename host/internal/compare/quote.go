@@ -22,8 +22,9 @@ func (c *Comparer) quoter(call *Call) quoter {
 	return quoter{c.Record.Redact, c.Record.Off || c.Tool.Private, call.Args}
 }
 
-// name is for the paths of fields, without which nothing could be told.
-func (q quoter) name(path string) string { return q.redactor.Text(path) }
+// name is for the paths of fields and the host's own messages, without which
+// nothing could be told.
+func (q quoter) name(s string) string { return q.redactor.Text(s) }
 
 func (q quoter) text(s string) string {
 	if q.silent {

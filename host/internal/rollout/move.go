@@ -31,12 +31,13 @@ type mover struct {
 	tx      *store.Tx
 	g       *grounds // nil for moves that need no evidence
 	v, live store.Version
+	keeping keeping
 }
 
 // change runs f on the version as it is now, and returns it as f left it.
 func (r Rollout) change(ctx context.Context, g *grounds, id string, f func(*mover) error) (store.Version, error) {
 	m := &mover{Rollout: r, g: g}
-	err := r.Project.Store.Update(ctx, func(tx *store.Tx) (err error) {
+	err := m.update(ctx, func(tx *store.Tx) (err error) {
 		m.tx = tx
 		if m.v, err = tx.Version(id); err != nil {
 			return err

@@ -164,7 +164,8 @@ func (p *replay) load(ctx context.Context, id string) (*project.Loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := p.Project.LoadVersion(ctx, p.tool, v)
+	trust := project.Trust{Origin: v.Origin, Candidate: v.State != gate.Live, Sealed: p.tool.Unrecorded != config.Read}
+	loaded, err := p.Project.LoadTrusted(ctx, p.tool, v, trust)
 	if err == nil {
 		p.loaded[id] = loaded
 	}
@@ -185,8 +186,8 @@ func (p *replay) again(ctx context.Context, id string, r tool.Request) (tool.Out
 	return loaded.Call(ctx, r.Args, &r.Options)
 }
 
-func (p *replay) Left(context.Context) (model.Usage, error) {
-	return less(p.Project.Config.Budget, p.result.Spent), nil
+func (p *replay) Start(context.Context) (*model.Run, error) {
+	return &model.Run{Budget: less(p.Project.Config.Budget, p.result.Spent)}, nil
 }
 
 func (p *replay) Charge(_ context.Context, spent model.Usage) error {

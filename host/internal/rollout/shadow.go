@@ -65,9 +65,10 @@ type shadowAccount struct {
 	budget    model.Usage
 }
 
-func (a shadowAccount) Left(ctx context.Context) (model.Usage, error) {
+func (a shadowAccount) Start(ctx context.Context) (*model.Run, error) {
 	spent, err := store.Get(ctx, a.store, func(tx *store.Tx) (model.Usage, error) { return tx.ShadowSpent(a.candidate) })
-	return less(a.budget, spent), err
+	setBy := model.Settings{Tokens: "promote.shadow.budget.tokens", Cost: "promote.shadow.budget.cost"}
+	return &model.Run{Budget: less(a.budget, spent), SetBy: setBy}, err
 }
 
 func (a shadowAccount) Charge(ctx context.Context, spent model.Usage) error {

@@ -93,3 +93,24 @@ func TestANewLiveVersionStartsShadowOver(t *testing.T) {
 	f.want(moved[1], "v4", gate.Review)
 	f.wantVerified()
 }
+
+func TestADoubtStopsARoutineCandidate(t *testing.T) {
+	f := newFixture(t, append(shadowed, automatic...)...)
+	f.mirror(f.propose(rightOn(60)).ID, gate.Traffic{Incomparable: 10})
+	f.want(f.approve("v2"), "v2", gate.Review, gate.CodeShadowIncomparable) // the person has not seen that
+	f.want(f.approve("v2"), "v2", gate.Live)
+}
+
+func TestARoutineCandidateGoesThroughCanary(t *testing.T) {
+	f := newFixture(t, append([]string{"{calls: 0}", "{calls: 0}\n      canary: {calls: 10}"}, automatic...)...)
+	f.want(f.propose(rightOn(60)), "v2", gate.Canary)
+	f.want(f.propose(rightOn(90)), "v3", gate.Review, gate.CodeCanaryTaken)
+	check(f.Record(f.ctx, Batch{
+		Pair: store.Pair{Candidate: "v2", Live: "v1"}, Rates: gate.Rates{Live: gate.Served{Calls: 90}, Candidate: gate.Served{Calls: 10}},
+	}))
+	f.want(must(f.Advance(f.ctx))[0], "v2", gate.Live, gate.CodeCanaryPassed)
+	f.want(f.approve("v3"), "v3", gate.Canary)
+	f.configure("canary: {calls: 10}", "")
+	f.want(must(f.Advance(f.ctx))[0], "v3", gate.Live)
+	f.wantVerified()
+}

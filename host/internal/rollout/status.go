@@ -24,6 +24,7 @@ type ToolStatus struct {
 	Name     string `json:"name"`
 	Live     string `json:"live"`               // empty if Error says why there is none
 	Previous string `json:"previous,omitempty"` // where a rollback leads
+	Upstream string `json:"upstream,omitempty"` // the server whose tool the live version is, if any
 
 	// Score is the live version's last, on the present corpus and rubric. It is
 	// nil until Eval or Propose has measured it: Status scores nothing for it.
@@ -120,6 +121,9 @@ func (r Rollout) toolStatus(ctx context.Context, s *ToolStatus) error {
 			return err
 		}
 		s.Live, s.Previous = live.ID, live.Previous
+		if r.Project.IsUpstream(live) {
+			s.Upstream = t.Upstream
+		}
 		s.Warnings = append(s.Warnings, r.drift(t, live)...)
 		if err := r.listVersions(tx, s, t, g, live); err != nil || g == nil || t.Corpus == "" {
 			return err

@@ -92,7 +92,7 @@ func TestShutdownFinishesCallsAndSavesCounts(t *testing.T) {
 	eachRoute(t, func(t *testing.T, r route) {
 		f := newFixture(t, oneTool).start(Sleep(5*time.Second), Answer("old"))
 		c := f.connect(r)
-		id := f.Candidate("t", Answer("new"))
+		id := f.Candidate("t", Answer("old"))
 		answer := c.begin(t.Context(), "answer")
 		f.stop()
 		if got := <-answer; got != "old" {

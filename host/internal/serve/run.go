@@ -46,7 +46,7 @@ func (s *slot) run(ctx context.Context, c *call) error {
 
 func (s *slot) runOn(ctx context.Context, v *version, c *call) (err error) {
 	c.version = v.id
-	c.outcome, err = v.tool.Call(ctx, c.args, &c.options)
+	c.outcome, err = v.tool.Call(store.WrittenBy(ctx, v.id), c.args, &c.options)
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		c.outcome.Status = ""
 		s.log.Warn("call stopped", "version", v.id, "error", err)

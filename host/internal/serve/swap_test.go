@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -95,35 +94,39 @@ func TestACallInFlightFinishesOnItsVersion(t *testing.T) {
 func TestSwapsUnderLoadFailNoCall(t *testing.T) {
 	f := newFixture(t, oneTool).start(Answer("answer 0")).overTCP()
 	var callers sync.WaitGroup
-	var done atomic.Bool
 	defer callers.Wait()
-	defer done.Store(true)
-	var clients []*client
-	for _, r := range routes() {
-		c := f.connect(r)
-		clients = append(clients, c)
+	// Each swap comes amid a burst of calls. With no pause, they would only starve it.
+	bursts := make(chan struct{})
+	var c *client
+	for n := range 32 {
+		caller := f.connect(routes()[n%len(routes())])
+		c = caller
 		callers.Go(func() {
-			for !done.Load() {
-				if got := c.ask(t.Context(), "t", Do("answer")); !strings.HasPrefix(got, "answer ") {
-					t.Errorf("%v: %s", r, got)
-					return
+			for range bursts {
+				if got := caller.ask(t.Context(), "t", Do("answer")); !strings.HasPrefix(got, "answer ") {
+					t.Errorf("client %d: %s", n, got)
 				}
 			}
 		})
 	}
-	await := func(answer string) {
-		for clients[0].ask(t.Context(), "t", Do("answer")) != answer && !t.Failed() {
-			time.Sleep(10 * time.Millisecond)
+	defer close(bursts)
+	await := func(n int) {
+		for range 32 {
+			bursts <- struct{}{}
+		}
+		f.server.slots["t"].changed.ring() // as the next poll would
+		for c.ask(t.Context(), "t", Do("answer")) != fmt.Sprint("answer ", n) && !t.Failed() {
+			bursts <- struct{}{}
 		}
 	}
 	f.Candidate("t", Spin) // in shadow all the while
-	for n := 1; n <= 6; n++ {
+	for n := 1; n <= 50; n++ {
 		f.Promote(f.Candidate("t", Answer(fmt.Sprint("answer ", n))))
-		await(fmt.Sprint("answer ", n))
+		await(n)
 	}
-	for n := 5; n >= 0; n-- {
+	for n := 49; n >= 0; n-- {
 		Must(f.Rollback(t.Context(), "t", ""))
-		await(fmt.Sprint("answer ", n))
+		await(n)
 	}
 }
 
