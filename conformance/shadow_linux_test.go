@@ -54,8 +54,8 @@ func (p project) await(id, leaves string) (s shown) {
 	return s
 }
 
-// counting starts a server that numbers its requests, and answers each with its number.
-func counting(t *testing.T, answer string) (address string, requests *atomic.Int32) {
+// numbering starts a server that numbers its requests, and answers each with its number.
+func numbering(t *testing.T, answer string) (address string, requests *atomic.Int32) {
 	requests = new(atomic.Int32)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		io.Copy(io.Discard, r.Body)
@@ -76,7 +76,7 @@ const ordering = `export default async ({item}, host) => {
 }`
 
 func TestShadowHasNoSideEffects(t *testing.T) {
-	address, requests := counting(t, "NUMBER")
+	address, requests := numbering(t, "NUMBER")
 	source := strings.ReplaceAll(ordering, "ADDRESS", address)
 	p := newProject(t, map[string]string{
 		"airlock.yaml": fmt.Sprintf(`tools: {t: {source: live.js, promote: {shadow: {calls: 5}},
@@ -118,7 +118,7 @@ func TestShadowHasNoSideEffects(t *testing.T) {
 }
 
 func TestTheShadowBudgetOutlastsARestart(t *testing.T) {
-	address, requests := counting(t, `{"choices": [{"finish_reason": "stop", "message": {"content": "scripted"}}],
+	address, requests := numbering(t, `{"choices": [{"finish_reason": "stop", "message": {"content": "scripted"}}],
 	  "usage": {"prompt_tokens": 10, "completion_tokens": 390}}`)
 	p := newProject(t, map[string]string{
 		"airlock.yaml": `{models: {m: {api: openai, url: "http://` + address + `", model: any, max_tokens: 400}},
@@ -166,7 +166,7 @@ func TestARunawayCandidateFailsNoLiveCall(t *testing.T) {
 }
 
 func TestACanaryHasRealEffects(t *testing.T) {
-	address, requests := counting(t, "NUMBER")
+	address, requests := numbering(t, "NUMBER")
 	posting := `export default async () => (await fetch("http://` + address + `", {method: "POST"}), "%s")`
 	p := newProject(t, map[string]string{
 		"airlock.yaml": fmt.Sprintf(`tools: {t: {source: old.js, allow: {http: [%q]},
