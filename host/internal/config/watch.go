@@ -1,11 +1,170 @@
 package config
 
-// Watch is a tool's "watch". Its zero value is the default.
-type Watch struct{}
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"time"
 
-// Audit is server.audit. Its zero value is the default.
-type Audit struct{}
+	"github.com/robfig/cron/v3"
+	"go.yaml.in/yaml/v3"
 
-func readWatch(*node) Watch { return Watch{} }
+	"github.com/airlock/airlock/host/internal/textfile"
+)
 
-func readAudit(*node) Audit { return Audit{} }
+// Watch is how a live version is kept under watch. What the file leaves out is zero:
+// see WithDefaults.
+type Watch struct {
+	Off      bool
+	Schedule Schedule
+	// Cycles in a row under the threshold call for a rollback.
+	Cycles  int
+	Burst   Burst
+	Restore Restore
+}
+
+// Burst says how many failed calls after a promotion call for a rollback: at least
+// Errors of them in the last Window, which are at least Share of its calls.
+type Burst struct {
+	Off    bool
+	Errors int
+	Share  float64
+	Window time.Duration
+	// Within is for how long after the promotion the rule holds.
+	Within time.Duration
+}
+
+// Restore is what a rollback puts back, besides the version.
+type Restore struct{ State, Folders bool }
+
+// Audit is server.audit. What the file leaves out is zero: see WithDefaults.
+type Audit struct{ Schedule Schedule }
+
+// WithDefaults fills in what is zero.
+func (w Watch) WithDefaults() Watch {
+	b := &w.Burst
+	w.Schedule, w.Cycles = cmp.Or(w.Schedule, "0 */6 * * *"), cmp.Or(w.Cycles, 3)
+	b.Errors, b.Share = cmp.Or(b.Errors, 5), cmp.Or(b.Share, 0.2)
+	b.Window, b.Within = cmp.Or(b.Window, 5*time.Minute), cmp.Or(b.Within, time.Hour)
+	return w
+}
+
+// WithDefaults fills in what is zero.
+func (a Audit) WithDefaults() Audit { return Audit{cmp.Or(a.Schedule, "0 3 * * 1")} }
+
+// Schedule is a cron expression, in local time unless it names a zone.
+type Schedule string
+
+// Never is the schedule of a job that is turned off.
+const Never Schedule = "never"
+
+// Next returns the first time on the schedule after t, or zero if there is none.
+func (s Schedule) Next(t time.Time) time.Time {
+	parsed, err := s.parse()
+	if err != nil {
+		return time.Time{}
+	}
+	return parsed.Next(t.Local())
+}
+
+func (s Schedule) parse() (cron.Schedule, error) {
+	if !strings.Contains(string(s), " ") && strings.Contains(string(s), "TZ=") { // on which the library panics
+		return nil, errors.New("it has only a time zone")
+	}
+	return cron.ParseStandard(string(s))
+}
+
+// Add adds a part by its name: "state" or "folders".
+func (r *Restore) Add(name string) error {
+	switch strings.ToLower(strings.TrimSpace(name)) {
+	case "state":
+		r.State = true
+	case "folders":
+		r.Folders = true
+	default:
+		return fmt.Errorf("cannot restore %.60q %s", name, textfile.Hint(name, []string{"folders", "state"}))
+	}
+	return nil
+}
+
+func (r Restore) String() string {
+	return map[Restore]string{{State: true}: "state", {Folders: true}: "folders", {State: true, Folders: true}: "state and folders"}[r]
+}
+
+// switchedOff reads a section that may be true or false in place of its keys.
+func switchedOff(n *node, valid keys) bool {
+	if n.kind != yaml.ScalarNode || n.null() {
+		n.fields(valid)
+		return false
+	}
+	on, ok := map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}[strings.ToLower(n.value)]
+	if !ok {
+		n.want(`a mapping of "key: value", or false`)
+	}
+	return !on
+}
+
+func readWatch(n *node) (w Watch) {
+	off := switchedOff(n, keys{
+		"schedule": set(&w.Schedule, readSchedule),
+		"cycles":   set(&w.Cycles, countIn(1, 100)),
+		"burst":    set(&w.Burst, readBurst),
+		"restore":  set(&w.Restore, readRestore),
+	})
+	w.Off = off
+	return w
+}
+
+func readBurst(n *node) (b Burst) {
+	off := switchedOff(n, keys{
+		"errors": set(&b.Errors, countIn(1, math.MaxInt32)),
+		"share":  set(&b.Share, shareUpTo(1)),
+		"window": set(&b.Window, readMinutes),
+		"within": set(&b.Within, readMinutes),
+	})
+	b.Off = off
+	return b
+}
+
+// readMinutes refuses less than one, since calls are counted by the minute.
+func readMinutes(n *node) time.Duration {
+	d := readDuration(n)
+	if d < time.Minute {
+		n.want("1m or more")
+	}
+	return d
+}
+
+func readRestore(n *node) (r Restore) {
+	for _, item := range n.list() {
+		for name := range strings.SplitSeq(readName(item), ",") {
+			if err := r.Add(name); err != nil {
+				item.fail("%v", err)
+			}
+		}
+	}
+	return r
+}
+
+func readAudit(n *node) (a Audit) {
+	if switchedOff(n, keys{"schedule": set(&a.Schedule, readSchedule)}) {
+		a.Schedule = Never
+	}
+	return a
+}
+
+func readSchedule(n *node) Schedule {
+	s := Schedule(strings.Join(strings.Fields(readText(n)), " "))
+	switch strings.ToLower(string(s)) {
+	case string(Never), "false", "no", "off":
+		return Never
+	}
+	if _, err := s.parse(); err != nil {
+		n.fail(`%.60q is not a schedule (%.100s): write five cron fields in quotes, like "0 */6 * * *", or "@every 6h", or false`, s, err)
+	} else if s.Next(time.Now()).IsZero() {
+		n.fail("%.60q names no day that comes: check its day and month", s)
+	}
+	return s
+}

@@ -3,48 +3,117 @@ package rollout
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
+	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/store"
 )
+
+// RolledBack is the result of a rollback.
+type RolledBack struct {
+	Outcome
+	From     string    `json:"from"`
+	Restored *Restored `json:"restored,omitempty"`
+}
 
 // Rollback makes a retired version live again: the one with the ID to or, if that
 // is empty, the one that the live version replaced. Repeated rollbacks walk back
 // through history. It refuses a version that cannot be read or loaded, and works
 // when the live version, corpus or scorers are broken.
 func (r Rollout) Rollback(ctx context.Context, name, to string) (Outcome, error) {
+	done, err := r.RollbackAndRestore(ctx, name, to, config.Restore{})
+	return done.Outcome, err
+}
+
+// RollbackAndRestore is Rollback, and also puts back what the tool had when that
+// version was last live. It does nothing if a part that is asked for was not kept.
+func (r Rollout) RollbackAndRestore(ctx context.Context, name, to string, parts config.Restore) (RolledBack, error) {
 	t, err := r.Project.Current(name)
 	if err != nil {
-		return Outcome{}, err
+		return RolledBack{}, err
 	}
 	live, err := r.live(ctx, t)
 	if err != nil {
-		return Outcome{}, err
+		return RolledBack{}, err
 	}
 	if to = cmp.Or(to, live.Previous); to == "" {
-		return Outcome{}, fmt.Errorf("%s has no version before %s to roll back to: --to ID takes any retired one", name, live.ID)
+		return RolledBack{}, fmt.Errorf("%s has no version before %s to roll back to: --to ID takes any retired one", name, live.ID)
 	}
 	v, err := r.version(ctx, to)
 	if err != nil {
-		return Outcome{}, err
+		return RolledBack{}, err
 	}
 	if v.Tool != name {
-		return Outcome{}, fmt.Errorf("%s is a version of %s, not of %s", v.ID, v.Tool, name)
+		return RolledBack{}, fmt.Errorf("%s is a version of %s, not of %s", v.ID, v.Tool, name)
 	}
+	b := &rollback{Rollout: r, tool: t, from: live, to: v, why: "rolled back from " + live.ID}
 	if v.State == gate.Retired { // or else the gate has words for it
 		if err := r.loads(ctx, v); err != nil {
-			return Outcome{}, err
+			return RolledBack{}, err
+		}
+		if err := b.plan(ctx, parts); err != nil {
+			return RolledBack{}, fmt.Errorf("nothing was rolled back: %w", err)
 		}
 	}
-	v, err = r.change(ctx, nil, v.ID, func(m *mover) error {
-		if m.live.ID != live.ID {
-			return fmt.Errorf("%s has just replaced %s as the live version of %s: see airlock status, and try again", m.live.ID, live.ID, name)
+	return b.carryOut(ctx)
+}
+
+// rollback is one that has been decided on.
+type rollback struct {
+	Rollout
+	tool     *config.Tool
+	from, to store.Version
+	why      string
+	// lastMove, unless it is zero, is the Tx.LastMove on which it was decided.
+	lastMove int64
+
+	parts config.Restore // those that plan found
+	kept  store.Kept
+}
+
+// errOvertaken ends an action that was decided before somebody else's move.
+var errOvertaken = errors.New("see airlock status, and try again")
+
+func (b *rollback) carryOut(ctx context.Context) (RolledBack, error) {
+	done := RolledBack{From: b.from.ID}
+	release := b.awaitState(ctx)
+	v, err := b.change(ctx, nil, b.to.ID, func(m *mover) (err error) {
+		if err := b.stillStands(m); err != nil {
+			return err
 		}
-		m.v.Reasons = nil
-		return m.move(gate.EventRollBack, gate.Reason{Code: CodeRolledBack, Message: "rolled back from " + live.ID})
+		m.v.Reasons, m.keeping.tried = nil, true // a rollback does not wait for a copy of the folders
+		if err := m.move(gate.EventRollBack, gate.Reason{Code: CodeRolledBack, Message: b.why}); err != nil {
+			return err
+		}
+		done.Restored, err = b.restoreState(m.tx)
+		return err
 	})
+	release()
 	if err != nil {
-		return Outcome{}, err
+		return RolledBack{}, err
 	}
-	return outcomeOf(v), nil
+	done.Outcome = outcomeOf(v)
+	return done, b.restoreFolders(done.Restored)
+}
+
+func (b *rollback) stillStands(m *mover) error {
+	if m.live.ID != b.from.ID {
+		return fmt.Errorf("%s has just replaced %s as the live version of %s: %w", m.live.ID, b.from.ID, b.tool.Name, errOvertaken)
+	}
+	if b.lastMove == 0 {
+		return nil
+	}
+	return unmoved(m.tx, b.tool.Name, b.lastMove)
+}
+
+// unmoved fails if the live version has been replaced or pinned since that move, even
+// if it has come back.
+func unmoved(tx *store.Tx, tool string, lastMove int64) error {
+	now, err := tx.LastMove(tool)
+	if err == nil && now != lastMove {
+		return fmt.Errorf("the live version of %s has just been moved: %w", tool, errOvertaken)
+	}
+	return err
 }

@@ -9,7 +9,7 @@ import (
 // cause has gone. Its message may quote a plugin or an upstream, so escape it.
 type Alarm struct {
 	Tool     string    `json:"tool,omitempty"`     // as it is served; empty for a whole upstream
-	Upstream string    `json:"upstream,omitempty"` // set unless Tool is an entry of "tools"
+	Upstream string    `json:"upstream,omitempty"` // set if it is about what that server lists
 	Code     string    `json:"code"`
 	Version  string    `json:"version,omitempty"`
 	Message  string    `json:"message"`

@@ -68,6 +68,11 @@ func (tx *Tx) History(id string) ([]Entry, error) {
 	return all(tx, (*Entry).columns, `SELECT `+entryColumns+` FROM log WHERE version = $1 ORDER BY seq`, id)
 }
 
+// Note logs an act that changes no version. The tool may be empty.
+func (tx *Tx) Note(tool string, act Act) error {
+	return tx.append(Entry{Act: act, Tool: tool}, record{})
+}
+
 func (tx *Tx) head() (seq int64, hash Hash, err error) {
 	err = tx.row(`SELECT seq, hash FROM log_head`).Scan(&seq, &hash)
 	return seq, hash, err

@@ -10,11 +10,14 @@ CREATE TABLE alarms (
     PRIMARY KEY (tool, upstream, code)
 );
 
--- figures is JSON.
+CREATE INDEX log_of_live ON log (tool, seq) WHERE to_state = 'live';
+
+-- term is the seq of the entry that made the version live. figures is JSON.
 CREATE TABLE cycles (
     tool    TEXT NOT NULL,
     number  BIGINT NOT NULL,
     version TEXT NOT NULL REFERENCES versions (id),
+    term    BIGINT NOT NULL,
     time    TEXT NOT NULL,
     verdict TEXT NOT NULL,
     figures TEXT NOT NULL,
@@ -35,11 +38,16 @@ CREATE TABLE pins (
     PRIMARY KEY (kind, name)
 );
 
--- What a tool had as a version went live. state is a copy of states.pairs, and
--- folders the name of a copy under kept/, or ''.
-CREATE TABLE keepsakes (
+-- What a tool had when this version was last replaced. state is a copy of
+-- states.pairs, and folders names a copy under kept/, or is ''.
+CREATE TABLE kept (
     version TEXT PRIMARY KEY REFERENCES versions (id),
     time    TEXT NOT NULL,
     state   TEXT NOT NULL,
     folders TEXT NOT NULL
+);
+
+-- Versions whose calls may not save state, since a rollback from them restored it.
+CREATE TABLE fenced (
+    version TEXT PRIMARY KEY REFERENCES versions (id)
 );

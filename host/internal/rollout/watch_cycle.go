@@ -1,0 +1,206 @@
+package rollout
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/corpus"
+	"github.com/airlock/airlock/host/internal/eval"
+	"github.com/airlock/airlock/host/internal/project"
+	"github.com/airlock/airlock/host/internal/store"
+	"github.com/airlock/airlock/host/internal/tool"
+	"github.com/airlock/airlock/host/internal/watch"
+)
+
+const (
+	// recent is how far back a cycle looks for feedback, which comes late, and for calls
+	// if there have been few since the last cycle.
+	recent = 24 * time.Hour
+	// maxWatched recorded calls are scored or run again at a time.
+	maxWatched = 200
+)
+
+// WatchCycle scores a tool's live version, keeps the figures, and acts on them. It
+// spends nothing from the ledger.
+func (r Rollout) WatchCycle(ctx context.Context, t *config.Tool) (Watched, error) {
+	if _, err := r.live(ctx, t); err != nil {
+		return Watched{Tool: t.Name, Alarms: []store.Alarm{}}, err
+	}
+	return r.lookAt(ctx, t, (*look).cycle)
+}
+
+func (l *look) cycle(ctx context.Context) error {
+	c := store.Cycle{Tool: l.tool.Name, Version: l.live.ID, Term: l.terms[0].Seq, Time: l.now().UTC()}
+	d := &duel{look: l}
+	if err := d.measure(ctx, &c.Figures); err != nil {
+		return err
+	}
+	c.Verdict, d.trouble = watch.Judge(c.Figures)
+	var cycles []store.Cycle
+	err := l.Project.Store.Update(ctx, func(tx *store.Tx) (err error) {
+		if err := errors.Join(tx.AddCycle(c), tx.SetRan(CycleJob(c.Tool), l.now())); err != nil {
+			return err
+		}
+		cycles, err = tx.Cycles(c.Tool)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	l.result.Cycle, l.result.Streak = &c, watch.Streak(cycles, c.Term)
+
+	blind := ""
+	if watch.Blind(cycles, c.Term) {
+		blind = "the watch has failed to score it more than once: " + c.Figures.Fault
+	}
+	switch err := l.alarm(ctx, watch.AlarmInconclusive, blind); {
+	case err != nil:
+		return err
+	case c.Verdict == watch.Good || c.Figures.Threshold == 0:
+		return l.alarm(ctx, watch.AlarmUnder, "")
+	case c.Verdict == watch.Under && l.result.Streak >= l.rules.Cycles:
+		d.trouble.Why += fmt.Sprintf(", in cycle %d in a row", l.result.Streak)
+		return l.remedy(ctx, watch.AlarmUnder, d)
+	}
+	return nil
+}
+
+// measure fills in the live version's figures. Its error is the store's or the context's.
+func (d *duel) measure(ctx context.Context, f *store.Figures) error {
+	f.Threshold = d.tool.Promote.ScoreThreshold
+	calls, err := d.countTraffic(ctx, f)
+	if err != nil {
+		return err
+	}
+	if err := d.scoreTraffic(ctx, f, calls); err != nil {
+		f.Fault = "a scorer failed on recorded calls: airlock replay " + d.live.ID + " tries them again"
+	}
+	if d.liveCases, err = d.survey(ctx, d.tool, d.live); err != nil {
+		f.Fault = err.Error()
+	} else if d.liveCases != nil {
+		f.Corpus = store.Mean{Score: d.liveCases.Score, Count: d.liveCases.Cases}
+	}
+	return ctx.Err()
+}
+
+// countTraffic settles which calls are recent, and returns the latest that were recorded.
+func (d *duel) countTraffic(ctx context.Context, f *store.Figures) (calls []store.Call, err error) {
+	err = d.Project.Store.View(ctx, func(tx *store.Tx) error {
+		cycles, err := tx.Cycles(d.tool.Name)
+		if err != nil {
+			return err
+		}
+		if d.since = d.terms[0].Time; len(cycles) > 0 {
+			d.since = later(d.since, cycles[0].Time)
+		}
+		wide := later(d.terms[0].Time, d.now().Add(-recent))
+		if d.since.Before(wide) {
+			wide = d.since
+		}
+		counts, err := tx.CallCounts(d.callsSince(d.since))
+		if err == nil && counts.Calls < watch.MinCalls {
+			d.since = wide
+			counts, err = tx.CallCounts(d.callsSince(wide))
+		}
+		f.Traffic, f.Errors = successOf(counts), counts.Errors
+		filter := d.callsSince(d.since)
+		filter.Limit = maxWatched
+		var callsErr, feedbackErr error
+		calls, callsErr = tx.Calls(filter)
+		f.Feedback.Score, f.Feedback.Count, feedbackErr = tx.FeedbackScore(d.callsSince(wide))
+		return cmp.Or(err, callsErr, feedbackErr)
+	})
+	return calls, err
+}
+
+// successOf is the share of calls that did not fail.
+func successOf(c store.CallCounts) store.Mean {
+	if c.Calls == 0 {
+		return store.Mean{}
+	}
+	return store.Mean{Score: float64(c.Calls-c.Errors) / float64(c.Calls), Count: c.Calls}
+}
+
+// scoreTraffic has the label-free scorers judge the results that were recorded.
+func (d *duel) scoreTraffic(ctx context.Context, f *store.Figures, calls []store.Call) error {
+	if len(calls) == 0 {
+		return nil
+	}
+	ctx, _ = d.Project.StartRun(ctx, project.RunOptions{})
+	score := d.Comparer(ctx, d.tool, nil).Score
+	for _, c := range calls {
+		if outcome, _ := outcomeOfRecord(c); score != nil && outcome.Status == tool.OK && !c.Redacted {
+			s, err := score(ctx, c.Args, outcome)
+			if err != nil {
+				return err
+			}
+			f.LabelFree.Add(s)
+		}
+	}
+	if f.LabelFree.Count > 0 {
+		f.Traffic.Score *= f.LabelFree.Score
+	}
+	return nil
+}
+
+// surveyed is a version's results on the corpus, and what they rest on.
+type surveyed struct {
+	*eval.Report
+	g *grounds
+}
+
+// basis stands for the corpus and the rubric.
+func (s *surveyed) basis() store.Hash { return hashOfParts(s.g.corpus.Hash, string(s.g.rubric.Hash)) }
+
+// survey scores a version on the corpus as it is now, for the watch or an audit. It
+// returns nil if there are no cases, or the version cannot be run on them. Its error
+// goes into alarms, so it has no word of the cause, which may quote a hidden case.
+func (r Rollout) survey(ctx context.Context, t *config.Tool, v store.Version) (*surveyed, error) {
+	if t.Corpus == "" {
+		return nil, nil
+	}
+	failed := func(what string) error { return fmt.Errorf("%s: airlock eval %s says why", what, t.Name) }
+	if r.adoptCallees(ctx, t) != nil {
+		return nil, failed("a tool that it calls cannot be used")
+	}
+	g, err := r.groundsOn(t)
+	if err != nil {
+		return nil, failed("the corpus or a scorer cannot be read")
+	}
+	s, err := r.subjectOf(ctx, t, v)
+	if err != nil {
+		return nil, failed(v.ID + " does not load")
+	}
+	defer s.Close()
+	cases, opts := r.surveyCases(g)
+	if len(cases) == 0 || s.ServedOnly() {
+		return nil, nil
+	}
+	// A cache would hide that a model has changed. Only a threshold makes that worth paying for.
+	fresh := len(t.Allow.Models) > 0 && t.Promote.ScoreThreshold > 0
+	if !fresh {
+		opts.Cache = r.Project.Results()
+	}
+	ctx, _ = r.Project.StartRun(ctx, project.RunOptions{NoCache: fresh})
+	defer r.Project.Store.Cache().Flush(ctx)
+	report, err := r.run(ctx, g, "scoring "+t.Name+" "+v.ID, s, cases, opts)
+	if err != nil || report.Inconclusive {
+		return nil, failed("a scorer or a model failed")
+	}
+	return &surveyed{report, g}, nil
+}
+
+// surveyCases leaves out the hidden cases where the tool needs the network for them,
+// since their inputs must not leave the machine.
+func (r Rollout) surveyCases(g *grounds) ([]corpus.Case, eval.Options) {
+	t, opts := g.tool, r.Project.EvalOptions(g.rubric, g.corpus)
+	if t.Upstream != "" || len(t.Allow.HTTP)+len(t.Allow.Tools) > 0 && !opts.ReplayOnly {
+		return g.corpus.Only(corpus.Dev), opts
+	}
+	opts.Offline = true
+	return g.corpus.Cases, opts
+}

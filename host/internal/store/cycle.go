@@ -1,0 +1,90 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+)
+
+// Term is one stretch for which a version was live.
+type Term struct {
+	Seq     int64 // of the entry that began it
+	Version string
+	Act
+}
+
+// Terms returns a tool's terms, the present one first.
+func (tx *Tx) Terms(tool string) ([]Term, error) {
+	return all(tx, func(t *Term) []any { return []any{&t.Seq, &t.Version, timeColumn{&t.Time}, &t.Actor, &t.Action} },
+		`SELECT seq, version, time, actor, action FROM log WHERE tool = $1 AND to_state = 'live' AND from_state <> 'live' ORDER BY seq DESC`, tool)
+}
+
+// LastMove returns the Seq of the latest entry that made a version of the tool live,
+// or changed it while it was.
+func (tx *Tx) LastMove(tool string) (seq int64, err error) {
+	err = tx.row(`SELECT COALESCE(MAX(seq), 0) FROM log WHERE tool = $1 AND to_state = 'live'`, tool).Scan(&seq)
+	return seq, err
+}
+
+// Cycle is one scoring of a live version by the watch.
+type Cycle struct {
+	Tool    string    `json:"tool"`
+	Version string    `json:"version"`
+	Term    int64     `json:"-"` // its Seq
+	Time    time.Time `json:"time"`
+	Verdict string    `json:"verdict"`
+	Figures Figures   `json:"figures"`
+}
+
+// Figures are the totals of a cycle.
+type Figures struct {
+	Threshold float64 `json:"threshold"`
+	Corpus    Mean    `json:"corpus"`
+	// Traffic is the share of recent calls that did not fail, times LabelFree if that
+	// was measured.
+	Traffic   Mean `json:"traffic"`
+	Errors    int  `json:"errors"`
+	LabelFree Mean `json:"label_free"`
+	Feedback  Mean `json:"feedback"`
+	// Fault says what could not be measured. It quotes no case.
+	Fault string `json:"fault,omitempty"`
+}
+
+// Mean is a score over some cases, calls or ratings. With none, it was not measured.
+type Mean struct {
+	Score float64 `json:"score"`
+	Count int     `json:"count"`
+}
+
+// Add takes one more score into the mean.
+func (m *Mean) Add(score float64) {
+	m.Count++
+	m.Score += (score - m.Score) / float64(m.Count)
+}
+
+// maxCycles are kept of each tool: most of a year's, on the default schedule.
+const maxCycles = 1000
+
+// AddCycle keeps a cycle, and forgets the oldest past the limit.
+func (tx *Tx) AddCycle(c Cycle) error {
+	figures, err := json.Marshal(c.Figures)
+	if err != nil {
+		return err
+	}
+	var number int64
+	if err := tx.row(`SELECT COALESCE(MAX(number), 0) + 1 FROM cycles WHERE tool = $1`, c.Tool).Scan(&number); err != nil {
+		return err
+	}
+	return errors.Join(
+		tx.exec(`INSERT INTO cycles (tool, number, version, term, time, verdict, figures) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+			c.Tool, number, c.Version, c.Term, timeText(c.Time), c.Verdict, string(figures)),
+		tx.exec(`DELETE FROM cycles WHERE tool = $1 AND number <= $2`, c.Tool, number-maxCycles))
+}
+
+// Cycles returns a tool's cycles, newest first.
+func (tx *Tx) Cycles(tool string) ([]Cycle, error) {
+	columns := func(c *Cycle) []any {
+		return []any{&c.Tool, &c.Version, &c.Term, timeColumn{&c.Time}, &c.Verdict, packedJSON(&c.Figures)}
+	}
+	return all(tx, columns, `SELECT tool, version, term, time, verdict, figures FROM cycles WHERE tool = $1 ORDER BY number DESC`, tool)
+}

@@ -1,0 +1,107 @@
+// Package watch decides what becomes of a live version that does badly: whether a
+// cycle counts against it, when to act, where a rollback may lead, and whether that
+// version does better. Its functions are pure; package rollout measures and moves.
+package watch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/store"
+)
+
+// Actor is who the log says made the watch's moves, and raised every alarm.
+const Actor = "watch"
+
+// The codes of the watch's alarms.
+const (
+	AlarmUnder        = "under_threshold"
+	AlarmBurst        = "error_burst"
+	AlarmInconclusive = "inconclusive"
+)
+
+// Raises reports whether an alarm is the watch's, and not an audit's.
+func Raises(a store.Alarm) bool {
+	return a.Code == AlarmUnder || a.Code == AlarmBurst || a.Code == AlarmInconclusive
+}
+
+// The verdicts on a cycle. The last two count neither way.
+const (
+	Good         = "good"
+	Under        = "under"
+	Inconclusive = "inconclusive"
+	Idle         = "idle" // there was nothing to score it on
+)
+
+// Fewer calls or ratings than these say too little.
+const (
+	MinCalls   = 10
+	minRatings = 5
+)
+
+// rounding is the shortfall that a sum of scores may have and still reach a threshold.
+const rounding = 1e-9
+
+// Trouble is what is wrong with a live version. Its zero value is nothing.
+type Trouble struct {
+	// Cases and Calls say where it shows. It may be neither: only feedback.
+	Cases, Calls bool
+	// Bar is the score that it misses.
+	Bar float64
+	Why string
+}
+
+// Judge gives the verdict on a cycle's figures, and the trouble if that is Under.
+func Judge(f store.Figures) (string, Trouble) {
+	if f.Fault != "" {
+		return Inconclusive, Trouble{}
+	}
+	verdict := Idle
+	var low []string
+	under := func(m store.Mean, least int, what string) bool {
+		if m.Count < least {
+			return false
+		}
+		verdict = Good
+		if f.Threshold-m.Score <= rounding {
+			return false
+		}
+		low = append(low, fmt.Sprintf("%.3f on %d %s", m.Score, m.Count, what))
+		return true
+	}
+	t := Trouble{Cases: under(f.Corpus, 1, "cases"), Calls: under(f.Traffic, MinCalls, "calls"), Bar: f.Threshold}
+	if under(f.Feedback, minRatings, "ratings"); low == nil {
+		return verdict, Trouble{}
+	}
+	t.Why = fmt.Sprintf("it scores %s, under the threshold of %g", strings.Join(low, " and "), f.Threshold)
+	return Under, t
+}
+
+// Streak counts the latest cycles of a term, which come newest first, that were under
+// the threshold with no good one between.
+func Streak(cycles []store.Cycle, term int64) (n int) {
+	for _, c := range cycles {
+		if c.Term != term || c.Verdict == Good {
+			break
+		}
+		if c.Verdict == Under {
+			n++
+		}
+	}
+	return n
+}
+
+// Blind reports whether the latest two cycles of a term were both inconclusive.
+func Blind(cycles []store.Cycle, term int64) bool {
+	return len(cycles) >= 2 && !slices.ContainsFunc(cycles[:2], func(c store.Cycle) bool { return c.Term != term || c.Verdict != Inconclusive })
+}
+
+// Bursts holds the calls of the rule's window to it.
+func Bursts(rule config.Burst, c store.CallCounts) (Trouble, bool) {
+	if c.Errors < rule.Errors || float64(c.Errors)+rounding < rule.Share*float64(c.Calls) {
+		return Trouble{}, false
+	}
+	return Trouble{Calls: true, Bar: 1 - rule.Share, Why: fmt.Sprintf("%d of its last %d calls failed", c.Errors, c.Calls)}, true
+}
