@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/net/http/httpguts"
 )
 
@@ -28,6 +29,8 @@ const (
 type Launch struct {
 	// Transport is empty for a URL that may be of either kind.
 	Transport Transport
+	// Protocol is the version of MCP to ask for, or empty for the newest that both know.
+	Protocol string
 
 	Command string
 	Args    []string
@@ -43,13 +46,14 @@ type Launch struct {
 func (l *Launch) keys() keys {
 	address, transport := set(&l.URL, readTemplate), set(&l.Transport, readTransport)
 	return keys{
-		"command": set(&l.Command, readTemplate),
-		"args":    set(&l.Args, readTemplates),
-		"env":     set(&l.Env, namedTemplates("a variable", isVariableName)),
-		"envFile": set(&l.EnvFile, readEnvFilePath),
-		"cwd":     set(&l.Cwd, readTemplate),
-		"headers": set(&l.Headers, namedTemplates("a header", httpguts.ValidHeaderFieldName)),
-		"url":     address, "serverUrl": address, "httpUrl": address,
+		"protocol": set(&l.Protocol, readProtocol),
+		"command":  set(&l.Command, readTemplate),
+		"args":     set(&l.Args, readTemplates),
+		"env":      set(&l.Env, namedTemplates("a variable", isVariableName)),
+		"envFile":  set(&l.EnvFile, readEnvFilePath),
+		"cwd":      set(&l.Cwd, readTemplate),
+		"headers":  set(&l.Headers, namedTemplates("a header", httpguts.ValidHeaderFieldName)),
+		"url":      address, "serverUrl": address, "httpUrl": address,
 		"type": transport, "transport": transport, "transportType": transport,
 	}
 }
@@ -95,6 +99,13 @@ func readTransport(n *node) Transport {
 	}
 	n.want("stdio, http or sse")
 	return ""
+}
+
+func readProtocol(n *node) string {
+	if known := mcp.SupportedProtocolVersions(); !slices.Contains(known, readText(n)) {
+		n.want("one of " + strings.Join(known, ", "))
+	}
+	return readText(n)
 }
 
 // variable matches ${NAME} and ${NAME:-default}, either with a kind such as "env:".
@@ -164,7 +175,7 @@ func (l Launch) Resolve() (resolved Launch, taken []string, err error) {
 		r.taken = append(r.taken, value)
 	}
 	resolved = Launch{
-		Transport: l.Transport, Dir: l.Dir, Cwd: newLoader(l.Dir).path(inHome(r.fill(l.Cwd))),
+		Transport: l.Transport, Protocol: l.Protocol, Dir: l.Dir, Cwd: newLoader(l.Dir).path(inHome(r.fill(l.Cwd))),
 		Command: inHome(r.fill(l.Command)), Env: env, URL: r.fill(l.URL), Headers: map[string]string{},
 	}
 	for _, arg := range l.Args {

@@ -38,17 +38,12 @@ func callerFor[P mcp.Params](req *mcp.ServerRequest[P], answers mcp.InputRespons
 
 // relay gives a client what came of its request: the result, the upstream's questions,
 // or an error with the upstream's code.
-func relay[R any, P interface {
-	*R
-	mcp.Result
-}](caller *upstream.Caller, result P, err error) (P, error) {
+func relay[R any](caller *upstream.Caller, result *R, err error) (*R, error) {
 	if r := caller.Round; r != nil && r.Refusal != nil {
 		return nil, r.Refusal
 	} else if r != nil && r.Questions != nil && err != nil {
 		result = new(R)
-		if err = json.Unmarshal(r.Questions, result); err == nil {
-			result.SetMeta(nil)
-		}
+		err = json.Unmarshal(r.Questions, result)
 	}
 	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok {
 		return nil, refusal

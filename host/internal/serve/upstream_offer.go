@@ -91,7 +91,7 @@ func (u *upstreams) reconcile() {
 		u.checkGlobs(s, complained)
 	}
 	for key := range before {
-		if u.offers[key] == nil {
+		if u.offers[key] == nil && !u.isFeedback(key) { // which has replaced it already
 			u.withdraw(key)
 		}
 	}
@@ -113,7 +113,7 @@ func (u *upstreams) place(o, old *offer) error {
 		return nameClash{fmt.Sprintf("one of the upstream %q", other.cfg.Name), advice}
 	case o.kind == toolKind && u.cfg.Tools[o.name] != nil:
 		return nameClash{"a tool in " + config.FileName, advice}
-	case o.kind == toolKind && o.name == "feedback" && !u.cfg.Server.Record.Off && !u.cfg.Server.Record.NoFeedback:
+	case u.isFeedback(o.offerKey):
 		return nameClash{"one of Airlock's own", advice}
 	case o.kind == toolKind && u.server.hasSlot(o.name):
 		// The slot is about to close, and will take whatever has its name along.
@@ -128,6 +128,10 @@ func (u *upstreams) place(o, old *offer) error {
 	}
 	u.offers[o.offerKey] = o
 	return nil
+}
+
+func (u *upstreams) isFeedback(key offerKey) bool {
+	return key == offerKey{toolKind, feedbackName} && u.server.recorder.takesFeedback(u.cfg)
 }
 
 func (s *Server) hasSlot(name string) bool {

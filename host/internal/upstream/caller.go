@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -27,8 +28,8 @@ type Round struct {
 	// Answers and State are what the client made of the last round.
 	Answers mcp.InputResponseMap
 	State   string
-	// Questions is set when the request fails only for want of answers. It is the
-	// server's whole result.
+	// Questions is set when the request fails only for want of answers. It is a
+	// whole result.
 	Questions json.RawMessage
 	// Refusal is set when the server objects to the client's part in the exchange.
 	Refusal *jsonrpc.Error
@@ -70,11 +71,19 @@ func (c *Caller) round() *Round {
 	return c.Round
 }
 
+// answers has no roots in it: see newClient.
 func (c *Caller) answers() (mcp.InputResponseMap, string) {
-	if r := c.round(); r != nil {
-		return r.Answers, r.State
+	r := c.round()
+	if r == nil {
+		return nil, ""
 	}
-	return nil, ""
+	answers := maps.Clone(r.Answers)
+	for id, answer := range answers {
+		if _, ok := answer.(*mcp.ListRootsResult); ok {
+			answers[id] = &mcp.ListRootsResult{Roots: []*mcp.Root{}}
+		}
+	}
+	return answers, r.State
 }
 
 // abilities returns those of the caller's capabilities that Airlock passes on.
@@ -98,10 +107,30 @@ func (l *link) sample(ctx context.Context, req *mcp.CreateMessageWithToolsReques
 }
 
 func (l *link) elicit(ctx context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
-	// A person must be able to tell a server's question from one of Airlock's own.
-	params := *req.Params
-	params.Message = "[" + l.server.name + "] " + params.Message
-	return ask(ctx, l, "elicitation", &params, (*mcp.ServerSession).Elicit)
+	return ask(ctx, l, "elicitation", l.signed(*req.Params), (*mcp.ServerSession).Elicit)
+}
+
+// signed lets a person tell a server's question from one of Airlock's own.
+func (l *link) signed(question mcp.ElicitParams) *mcp.ElicitParams {
+	question.Message = "[" + l.server.name + "] " + question.Message
+	return &question
+}
+
+// questionsIn returns a result that has only the questions of raw, or nil if they
+// cannot be read.
+func (l *link) questionsIn(raw []byte) json.RawMessage {
+	var result mcp.CallToolResult // those of prompts and resources have the same form
+	if json.Unmarshal(raw, &result) != nil {
+		return nil
+	}
+	for id, question := range result.InputRequests {
+		if q, ok := question.(*mcp.ElicitParams); ok {
+			result.InputRequests[id] = l.signed(*q)
+		}
+	}
+	result.Meta, result.Content, result.StructuredContent = nil, nil, nil
+	questions, _ := json.Marshal(&result)
+	return questions
 }
 
 // ask puts a server's question to the client whose request it belongs to.

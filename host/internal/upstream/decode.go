@@ -37,7 +37,7 @@ func (l *link) intercept(send mcp.MethodHandler) mcp.MethodHandler {
 			return l.decodeTools(raw)
 		case asksFirst(raw):
 			if round := callerOf(ctx).round(); round != nil {
-				round.Questions = raw
+				round.Questions = l.questionsIn(raw)
 			}
 			return nil, unusable{fmt.Errorf("has questions that went unanswered: %w", cmp.Or(err, errors.New("it asks for a retry")))}
 		case err == nil:

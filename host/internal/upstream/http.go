@@ -53,7 +53,14 @@ func (c *courier) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 		return nil, fmt.Errorf(`it points to %s://%s, which is not followed: if you trust that address, make it the "url"`, req.URL.Scheme, req.URL.Host)
 	}
-	req = req.Clone(req.Context())
+	ctx := req.Context()
+	if req.Method == http.MethodGet { // the SDK would wait for ever for a stream that does not begin
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		stop := context.AfterFunc(c.link.alive, cancel)
+		defer stop()
+	}
+	req = req.Clone(ctx)
 	for name, value := range c.headers {
 		if req.Header.Get(name) == "" {
 			req.Header.Set(name, value)

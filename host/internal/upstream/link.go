@@ -49,16 +49,16 @@ type dialect struct {
 }
 
 // dialects lists what to try. Some old programs exit at a greeting they do not know.
-func dialects(t config.Transport) []dialect {
-	switch t {
-	case config.Stdio:
+func dialects(t config.Transport, protocol string) []dialect {
+	switch {
+	case t == "":
+		return append(dialects(config.Streamable, protocol), dialects(config.SSE, protocol)...)
+	case t == config.SSE:
+		return []dialect{{t, cmp.Or(protocol, lastWithSessions)}}
+	case t == config.Stdio && protocol == "":
 		return []dialect{{t, ""}, {t, lastWithSessions}}
-	case config.SSE:
-		return []dialect{{t, lastWithSessions}}
-	case config.Streamable:
-		return []dialect{{t, ""}}
 	}
-	return append(dialects(config.Streamable), dialects(config.SSE)...)
+	return []dialect{{t, protocol}}
 }
 
 // connect returns a link to a server that has listed what it offers.
@@ -70,7 +70,7 @@ func (s *Server) connect(ctx context.Context, written config.Launch) (*link, err
 	ctx, cancel := context.WithTimeoutCause(ctx, startTime, fmt.Errorf("it did not start within %v", startTime))
 	defer cancel()
 	var first error
-	for _, d := range dialects(launch.Transport) {
+	for _, d := range dialects(launch.Transport, launch.Protocol) {
 		l := &link{server: s, release: func() {}, secrets: secretsOf(launch, taken), stale: make(chan struct{}, 1), deaf: make(chan struct{}, 1)}
 		l.alive, l.end = context.WithCancelCause(context.Background())
 		if err = l.open(ctx, launch, d); err == nil {
@@ -122,8 +122,21 @@ func (l *link) newClient() *mcp.Client {
 			}
 		},
 	})
-	client.AddSendingMiddleware(l.intercept)
+	client.AddSendingMiddleware(survive, l.intercept)
+	client.AddReceivingMiddleware(survive)
 	return client
+}
+
+// survive turns a panic into an error. The SDK has some for messages that lack a part.
+func survive(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (_ mcp.Result, err error) {
+		defer func() {
+			if fault := recover(); fault != nil {
+				err = fmt.Errorf("malformed %s: %v", method, fault)
+			}
+		}()
+		return next(ctx, method, req)
+	}
 }
 
 func (l *link) offers() *mcp.ServerCapabilities {

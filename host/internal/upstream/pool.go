@@ -63,6 +63,9 @@ func (p *Pool) Get(cfg *config.Upstream) *Server {
 func (p *Pool) Follow(upstreams map[string]*config.Upstream) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.open.Err() != nil {
+		return
+	}
 	for name, s := range p.servers {
 		cfg := upstreams[name]
 		if cfg == nil {

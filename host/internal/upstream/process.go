@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -31,15 +32,19 @@ var inherited = []string{
 	"PROGRAMFILES", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TMP", "USERNAME", "USERPROFILE",
 }
 
-func environment(own map[string]string) []string {
-	env := []string{} // nil would stand for everything
+// behind lists the folders of the projects that a process is an upstream of. A client's
+// file often has Airlock's own entry, which would otherwise start itself without end.
+const behind = "AIRLOCK_BEHIND"
+
+func environment(launch config.Launch) []string {
+	env := []string{behind + "=" + launch.Dir + string(os.PathListSeparator) + os.Getenv(behind)}
 	for _, name := range inherited {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(own)) {
-		env = append(env, name+"="+own[name])
+	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
+		env = append(env, name+"="+launch.Env[name])
 	}
 	return env
 }
@@ -56,13 +61,16 @@ type process struct {
 
 // spawn starts a server's command.
 func (l *link) spawn(launch config.Launch) (mcp.Transport, error) {
+	if slices.Contains(filepath.SplitList(os.Getenv(behind)), launch.Dir) {
+		return nil, errors.New(`this project is its own upstream: take Airlock's entry out of "mcpServers"`)
+	}
 	if _, err := os.Stat(launch.Cwd); err != nil {
 		return nil, fmt.Errorf(`its "cwd": %w`, err)
 	}
 	cmd := exec.Command(launch.Command, launch.Args...)
 	stdout, toStdout := io.Pipe()
 	stderr, toStderr := io.Pipe()
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = launch.Cwd, environment(launch.Env), toStdout, toStderr, exitTime
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = launch.Cwd, environment(launch), toStdout, toStderr, exitTime
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -23,6 +24,9 @@ func (s *Server) Call(ctx context.Context, name string, args []byte) (*mcp.CallT
 	}
 	params.InputResponses, params.RequestState = callerOf(ctx).answers()
 	result, err := request(ctx, s, params, (*mcp.ClientSession).CallTool)
+	if err == nil && !result.IsError && result.StructuredContent == nil && s.promisesStructure(name) {
+		err = s.failure("%w", unusable{errors.New("sent a malformed result: the tool has an output schema, and it has no structuredContent")})
+	}
 	refusal, refused := errors.AsType[*jsonrpc.Error](err)
 	if refused {
 		callerOf(ctx).round().refused(refusal)
@@ -31,6 +35,11 @@ func (s *Server) Call(ctx context.Context, name string, args []byte) (*mcp.CallT
 		return nil, &host.Error{Code: host.CodePluginError, Message: err.Error()}
 	}
 	return result, err
+}
+
+func (s *Server) promisesStructure(tool string) bool {
+	c := s.Catalog()
+	return c != nil && slices.ContainsFunc(c.Tools, func(t *mcp.Tool) bool { return t.Name == tool && t.OutputSchema != nil })
 }
 
 // Prompt gets a prompt by its own name. A server's refusal wraps a *jsonrpc.Error.

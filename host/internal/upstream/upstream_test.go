@@ -180,6 +180,18 @@ func TestAProcessGetsOnlyItsOwnEnvironment(t *testing.T) {
 	}
 }
 
+func TestAProjectIsNotStartedBehindItself(t *testing.T) {
+	f := start(t, upstreamtest.Stdio())
+	var child struct{ Env []string }
+	if err := json.Unmarshal([]byte(f.ask("env", "")), &child); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv(behind, strings.TrimPrefix(child.Env[0], behind+"="))
+	pool := NewPool(nil)
+	defer pool.Close()
+	wantIn(t, fmt.Sprint(pool.Get(f.config.Load()).Ready(t.Context())), "its own upstream")
+}
+
 func TestFollowRestartsOnlyForAnotherLaunch(t *testing.T) {
 	t.Parallel()
 	keys := upstreamtest.Stdio()
