@@ -6,6 +6,7 @@ type Server struct {
 	Record  Record
 	Audit   Audit
 	HTTP    HTTP
+	Confirm Confirm
 }
 
 func readServer(n *node) (s Server) {
@@ -14,6 +15,7 @@ func readServer(n *node) (s Server) {
 		"record":  set(&s.Record, readRecord),
 		"audit":   set(&s.Audit, readAudit),
 		"http":    set(&s.HTTP, readHTTP),
+		"confirm": set(&s.Confirm, readConfirm),
 	})
 	return s
 }

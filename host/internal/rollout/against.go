@@ -32,14 +32,14 @@ func (x *exam) findRival(ctx context.Context) (*rival, error) {
 		return nil, nil
 	case store.IsRun(id):
 		return x.savedRival(id)
-	case x.g.tool.Source == "":
+	case x.g.tool.Source == "" && x.g.tool.Upstream == "":
 		return nil, fmt.Errorf("%s has no versions, so %.60q cannot be one: name a saved run, such as r1", x.Tool, id)
 	}
 	v, err := x.rivalVersion(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	s, err := x.r.subjectOf(ctx, x.g.tool, v)
+	s, err := x.r.subjectFor(ctx, x.g, v)
 	if err != nil {
 		return nil, fmt.Errorf("cannot compare with %s: %w", v.ID, err)
 	}

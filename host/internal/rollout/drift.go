@@ -17,7 +17,7 @@ func (r Rollout) drift(t *config.Tool, live store.Version) []string {
 	if err != nil {
 		return []string{err.Error()}
 	}
-	warnings := []string{}
+	warnings := r.upstreamDrift(t, live, stored)
 	own, differs, err := r.ownSource(t, stored)
 	if err != nil {
 		warnings = append(warnings, fmt.Sprintf("%s: %s is live, but its source cannot be read: %v", t.Name, live.ID, err))
@@ -28,7 +28,7 @@ func (r Rollout) drift(t *config.Tool, live store.Version) []string {
 		}
 		warnings = append(warnings, warning)
 	}
-	if err := r.checkContract(t, live, differs && (own.Prebuilt() || project.IsReference(t.Source))); err != nil {
+	if err := r.checkContract(t, live, t.Upstream != "" || differs && (own.Prebuilt() || project.IsReference(t.Source))); err != nil {
 		warnings = append(warnings, err.Error())
 	}
 	warnings = append(warnings, project.ExtrasOf(stored).Warnings(t.Name, t.Allow, t.Limits)...)
@@ -38,6 +38,9 @@ func (r Rollout) drift(t *config.Tool, live store.Version) []string {
 // ownSource compares the source that airlock.yaml names with a stored one. Of a
 // package that is not at hand, it can compare only the reference.
 func (r Rollout) ownSource(t *config.Tool, stored source.Files) (own source.Files, differs bool, err error) {
+	if t.Source == "" { // it names only an upstream
+		return nil, false, nil
+	}
 	own, err = r.Project.PeekSource(t.Source, t.Corpus)
 	if errors.Is(err, project.ErrNotCached) {
 		from, _ := stored.Location()
@@ -47,7 +50,7 @@ func (r Rollout) ownSource(t *config.Tool, stored source.Files) (own source.File
 }
 
 // checkContract holds the live contract to the file's, as the live plugin fills that
-// in. If the file names another prebuilt plugin, what that would fill in is unknown.
+// in. If the file names an upstream or another prebuilt plugin, what that would fill in is unknown.
 func (r Rollout) checkContract(t *config.Tool, live store.Version, otherPlugin bool) error {
 	c, err := r.Project.Contract(live)
 	if err != nil || c.Equal(t.Contract) {

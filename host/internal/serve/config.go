@@ -46,15 +46,16 @@ func (s *Server) apply(ctx context.Context, cfg *config.Project) {
 		s.log.Warn("restart the server to change sandbox, models or budget")
 	}
 	s.config.Store(cfg)
-	for _, p := range s.parts() {
-		if f, ok := p.(follower); ok {
-			f.follow(ctx, cfg)
-		}
-	}
 	s.mirror.Cover(cfg.Names())
 	for name, slot := range s.slots {
 		if cfg.Tools[name] == nil {
 			s.remove(name, slot)
+		}
+	}
+	// Between the two, so that a name can pass from a slot to a part, or back.
+	for _, p := range s.parts() {
+		if f, ok := p.(follower); ok {
+			f.follow(ctx, cfg)
 		}
 	}
 	s.mu.Lock()

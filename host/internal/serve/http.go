@@ -70,6 +70,7 @@ func (s *Server) HTTP(ctx context.Context, listener net.Listener) error {
 }
 
 func (s *Server) shutDown(server *http.Server) {
+	s.draining.open()
 	ctx, cancel := context.WithTimeout(context.Background(), s.grace())
 	defer cancel()
 	if err := server.Shutdown(ctx); err != nil {

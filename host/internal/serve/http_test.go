@@ -120,7 +120,7 @@ func TestOnlyIdleSessionsExpire(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		// A bare server, since half an hour of polling the store would be slow.
 		f := newFixture(t, oneTool)
-		f.server = &Server{mcp: mcp.NewServer(&mcp.Implementation{Name: "bare"}, nil), rollout: f.Rollout, log: f.log.Logger()}
+		f.server = &Server{mcp: mcp.NewServer(&mcp.Implementation{Name: "bare"}, nil), rollout: f.Rollout, draining: newLatch(), log: f.log.Logger()}
 		f.server.config.Store(f.Rollout.Project.Config)
 		t.Cleanup(f.transports.Wait)
 		t.Cleanup(f.interrupt)

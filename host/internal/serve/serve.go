@@ -53,6 +53,7 @@ type Server struct {
 	mu    sync.Mutex
 	slots map[string]*slot // by tool; once Start has returned, only poll changes it
 
+	draining latch // a shutdown has begun
 	stop     context.CancelFunc
 	polling  sync.WaitGroup
 	versions sync.WaitGroup // one for each that is not yet freed
@@ -71,6 +72,7 @@ func Start(ctx context.Context, r rollout.Rollout, release string, log *slog.Log
 func (s *Server) start(ctx context.Context, release string) *Server {
 	following, stop := context.WithCancel(context.WithoutCancel(ctx))
 	s.mcp, s.mirror, s.slots, s.stop = s.newMCP(release), shadow.Start(s.rollout, s.log), map[string]*slot{}, stop
+	s.draining = newLatch()
 	s.config.Store(s.rollout.Project.Config)
 	for _, p := range s.parts() {
 		p.start(s)

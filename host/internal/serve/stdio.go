@@ -23,6 +23,7 @@ func (s *Server) Stdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	case err := <-ended:
 		return err
 	case <-conn.ending.done():
+		s.draining.open()
 	}
 	select {
 	case err := <-ended:
