@@ -52,7 +52,7 @@ func (c claim) enter(bound int) error {
 func (c claim) reserve(ctx context.Context, most amount) (reservation, error) {
 	if kind, lacks := c.limit.lacks(most); lacks {
 		return reservation{}, refusal(c.setting+"."+kindNames[kind], 0,
-			"%s may use %s in %v, and this could take %s", c.name, c.limit.words(kind), c.per, most.words(kind))
+			"%s may use %s in %v, and this could take %s", c.name, c.limit.words(kind), brief(c.per), most.words(kind))
 	}
 	for {
 		w, settled, err := c.tryReserve(ctx, most)
@@ -89,10 +89,10 @@ func (c claim) tryReserve(ctx context.Context, most amount) (_ *window, wait <-c
 }
 
 func (c claim) spent(kind int, most amount, wait time.Duration) *Refusal {
-	reason := fmt.Sprintf("%s has used its %s for this %v", c.name, c.limit.words(kind), c.per)
+	reason := fmt.Sprintf("%s has used its %s for this %v", c.name, c.limit.words(kind), brief(c.per))
 	if kind != calls {
 		reason = fmt.Sprintf("%s has too little left of its %s for this %v to pay for a request that could take %s",
-			c.name, c.limit.words(kind), c.per, most.words(kind))
+			c.name, c.limit.words(kind), brief(c.per), most.words(kind))
 	}
 	return refusal(c.setting+"."+kindNames[kind], max(wait, 1), "%s", reason)
 }

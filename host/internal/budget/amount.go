@@ -1,13 +1,14 @@
 package budget
 
 import (
-	"fmt"
 	"math"
-	"strconv"
+	"strings"
+	"time"
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/model"
 	"github.com/airlock/airlock/host/internal/store"
+	"github.com/airlock/airlock/host/internal/term"
 )
 
 // An amount has a whole number of each kind, so that sums are exact.
@@ -86,11 +87,13 @@ func (a amount) covers(needed amount) bool {
 }
 
 func (a amount) words(kind int) string {
-	switch {
-	case kind == cost:
-		return "$" + strconv.FormatFloat(float64(a[kind])/dollar, 'f', -1, 64)
-	case kind == calls && a[kind] == 1:
-		return "1 call"
+	if kind == cost {
+		return term.Dollars(float64(a[kind]) / dollar)
 	}
-	return fmt.Sprintf("%d %s", a[kind], kindNames[kind])
+	return term.Count(int(a[kind]), strings.TrimSuffix(kindNames[kind], "s"))
+}
+
+// brief writes whole seconds as airlock.yaml would: 1h, not 1h0m0s.
+func brief(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }

@@ -46,7 +46,7 @@ func (r *Refusal) Error() string {
 	if r.RetryAfter == 0 {
 		return fmt.Sprintf("%s; retrying will not help until the operator raises %s", r.Reason, r.Setting)
 	}
-	return fmt.Sprintf("%s (%s); retry in %v", r.Reason, r.Setting, r.RetryAfter)
+	return fmt.Sprintf("%s (%s); retry in %s", r.Reason, r.Setting, brief(r.RetryAfter))
 }
 
 // Is makes a refusal a model.ErrBudget.

@@ -269,3 +269,13 @@ func FuzzReplies(f *testing.F) {
 		}
 	})
 }
+
+func TestARefusalNamesWhatSetTheLimitAndLeavesTheModelToTheHost(t *testing.T) {
+	c, _ := scripted(t, OpenAI)
+	run := &Run{SetBy: Settings{Tokens: "--budget-tokens"}}
+	_, err := c.Serve(run.In(t.Context()), host.ServiceRequest{Op: "complete", Body: []byte(`{"messages":[{"role":"user","content":"hi"}]}`)})
+	wantError(t, err, "raise --budget-tokens")
+	if strings.Contains(err.Error(), "model "+c.model.Name) {
+		t.Errorf("the host would name the model a second time: %v", err)
+	}
+}
