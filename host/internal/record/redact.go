@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/store"
 )
@@ -39,7 +40,7 @@ func (r Redactor) Call(c store.Call) store.Call {
 		return c
 	}
 	p := pass{rules: r}
-	p.learn(c.Args, c.Output)
+	p.learn(append(exchanged(c.Tape), c.Args, c.Output)...)
 	c.Args, c.Output, c.Message = p.bytes(c.Args), p.bytes(c.Output), p.string(c.Message)
 	c.Flags, c.Trace = slices.Clone(c.Flags), slices.Clone(c.Trace)
 	for i, flag := range c.Flags {
@@ -52,6 +53,16 @@ func (r Redactor) Call(c store.Call) store.Call {
 	c.Tape = c.Tape.Redact(p.bytes)
 	c.Redacted = c.Redacted || p.changed
 	return c
+}
+
+// exchanged lists the bodies on a tape, and its headers as JSON: Tape.Redact shows a
+// header's value without its name.
+func exchanged(tape *host.Tape) (parts [][]byte) {
+	for _, r := range tape.Recordings() {
+		headers, _ := json.Marshal(r.Headers) // strings always encode
+		parts = append(parts, r.Request, r.Body, headers)
+	}
+	return parts
 }
 
 // Feedback redacts feedback.

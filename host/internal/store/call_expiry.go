@@ -85,9 +85,15 @@ func (tx *Tx) removeCalls(calls []storedCall) error {
 // a delete does, since it may move other rows.
 func (tx *Tx) overwriteFreed() error { return tx.exec(`PRAGMA secure_delete = ON`) }
 
-// ExpireCallCounts removes the counts of the minutes before a time.
-func (tx *Tx) ExpireCallCounts(before time.Time) error {
-	return tx.exec(`DELETE FROM call_counts WHERE time < $1`, timeText(before))
+// ExpireCallCounts removes the counts of the minutes before a time. It writes
+// nothing if there are none.
+func (s *Store) ExpireCallCounts(ctx context.Context, before time.Time) error {
+	const old = ` FROM call_counts WHERE time < $1`
+	var n int
+	if err := s.db.QueryRowContext(ctx, `SELECT COUNT(*)`+old, timeText(before)).Scan(&n); err != nil || n == 0 {
+		return err
+	}
+	return s.Update(ctx, func(tx *Tx) error { return tx.exec(`DELETE`+old, timeText(before)) })
 }
 
 // EmptyJournal moves all of the write-ahead log into the database, and cuts it to

@@ -1,0 +1,196 @@
+package record
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/store"
+	"github.com/airlock/airlock/host/internal/tool"
+)
+
+const (
+	// batchTime is how long a call waits for others to share a transaction.
+	batchTime = 250 * time.Millisecond
+	// The queue is full at either of these.
+	maxQueued      = 16384
+	maxQueuedBytes = 64 << 20
+)
+
+// Recorder writes calls and their counts to a store, behind the requests. A call
+// that finds the queue full, or cannot be written, is dropped. It is safe for concurrent use.
+type Recorder struct {
+	store *store.Store
+	log   *slog.Logger
+
+	mu      sync.Mutex
+	waiting batch
+
+	wake    chan struct{}
+	writing sync.Mutex
+
+	dropped  atomic.Int64
+	failure  atomic.Pointer[error] // the latest that has not been logged
+	reported int64                 // of dropped
+
+	stop    context.CancelFunc
+	running sync.WaitGroup
+}
+
+type batch struct {
+	calls  []queued
+	bytes  int
+	counts map[minute]store.CallCounts
+}
+
+// queued is a call with the rules that were in force when it was made.
+type queued struct {
+	call  store.Call
+	rules Redactor
+}
+
+type minute struct {
+	tool, version string
+	start         int64
+}
+
+// Start records until Close, and meanwhile enforces the limits that settings gives.
+func Start(s *store.Store, settings func() config.Record, log *slog.Logger) *Recorder {
+	ctx, stop := context.WithCancel(context.Background())
+	r := &Recorder{store: s, log: log, wake: make(chan struct{}, 1), stop: stop}
+	r.running.Go(func() { r.write(ctx) })
+	r.running.Go(func() { r.tend(ctx, settings) })
+	return r
+}
+
+// Close writes what is queued.
+func (r *Recorder) Close() {
+	r.stop()
+	r.running.Wait()
+	r.Flush()
+	r.report()
+}
+
+// Count adds a call to its version's store.CallCounts, and keeps nothing else of it.
+func (r *Recorder) Count(c *store.Call) {
+	counts := store.CallCounts{Calls: 1}
+	switch tool.Status(c.Status) {
+	case tool.Failed, tool.InvalidResult:
+		counts.Errors = 1
+	case tool.OK, tool.Blocked:
+	default:
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.waiting.count(minute{c.Tool, c.Version, c.Time.Truncate(time.Minute).Unix()}, counts)
+	r.ring()
+}
+
+func (b *batch) count(m minute, more store.CallCounts) {
+	if b.counts == nil {
+		b.counts = map[minute]store.CallCounts{}
+	}
+	before := b.counts[m]
+	b.counts[m] = store.CallCounts{Calls: before.Calls + more.Calls, Errors: before.Errors + more.Errors}
+}
+
+// Add queues a call to be redacted and stored. The caller must not change its bytes afterwards.
+func (r *Recorder) Add(c *store.Call, rules Redactor) {
+	size := len(c.Args) + len(c.Output) + len(c.Message) + c.Tape.Size()
+	for _, e := range c.Trace {
+		size += len(e.Target) + len(e.Detail)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.waiting.calls) >= maxQueued || r.waiting.bytes >= maxQueuedBytes {
+		r.dropped.Add(1)
+		return
+	}
+	r.waiting.calls, r.waiting.bytes = append(r.waiting.calls, queued{*c, rules}), r.waiting.bytes+size
+	r.ring()
+}
+
+// Dropped is the number of calls that should have been stored, and were not.
+func (r *Recorder) Dropped() int64 { return r.dropped.Load() }
+
+func (r *Recorder) ring() {
+	select {
+	case r.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (r *Recorder) write(ctx context.Context) {
+	for {
+		select {
+		case <-r.wake:
+		case <-ctx.Done():
+			return
+		}
+		if pause(ctx, batchTime) {
+			r.Flush()
+		}
+	}
+}
+
+// pause reports whether the time passed before ctx ended.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// Flush returns once every call that was added before it is stored or dropped.
+func (r *Recorder) Flush() {
+	r.writing.Lock()
+	defer r.writing.Unlock()
+	r.mu.Lock()
+	b := r.waiting
+	r.waiting = batch{}
+	r.mu.Unlock()
+	if len(b.calls)+len(b.counts) == 0 {
+		return
+	}
+	if err := b.save(r.store); err != nil {
+		r.failure.Store(&err)
+		r.dropped.Add(int64(len(b.calls)))
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		for m, counts := range b.counts { // they are small, so they can wait for the next batch
+			r.waiting.count(m, counts)
+		}
+	}
+}
+
+func (b *batch) save(s *store.Store) error {
+	calls := make([]store.Call, len(b.calls))
+	for i, q := range b.calls {
+		calls[i] = q.rules.Call(q.call)
+	}
+	return s.Update(context.Background(), func(tx *store.Tx) error {
+		for m, counts := range b.counts {
+			if err := tx.AddCallCounts(m.tool, m.version, time.Unix(m.start, 0), counts); err != nil {
+				return err
+			}
+		}
+		return tx.AddCalls(calls...)
+	})
+}
+
+// report logs what has gone wrong since it last did.
+func (r *Recorder) report() {
+	dropped := r.Dropped() - r.reported
+	r.reported += dropped
+	if err := r.failure.Swap(nil); err != nil {
+		r.log.Error("cannot record calls", "dropped", dropped, "error", *err)
+	} else if dropped > 0 {
+		r.log.Warn("calls came faster than they could be recorded", "dropped", dropped)
+	}
+}
