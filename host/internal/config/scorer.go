@@ -24,7 +24,7 @@ const maxWeight = 1e6
 // built-in, but is no plugin.
 const Asserts = "asserts"
 
-// Scorer is one entry of a tool's "scorers" or "critics", with its defaults filled in.
+// Scorer is one entry of a tool's "scorers", "guards" or "critics", with its defaults filled in.
 type Scorer struct {
 	// Use is the name of a built-in, an absolute path, or an oci:// reference.
 	Use string
@@ -57,6 +57,14 @@ type Scorer struct {
 	Tier int
 	// Live means that its calls are no dry runs, so that it can POST.
 	Live bool
+	// LabelFree is the operator's word that it can judge a call that has no label.
+	LabelFree bool
+}
+
+// NeedsLabel reports whether it is a built-in that cannot judge a call with no label.
+func (s *Scorer) NeedsLabel() bool {
+	info, ok := builtin.Scorer(s.Use)
+	return s.Use == Asserts || ok && s.Export == info.Export && info.NeedsLabel(s.Config)
 }
 
 // role is what sets scorers and critics apart.
@@ -67,20 +75,26 @@ type role struct {
 
 var (
 	scorerRole = role{"scorer", "score", append(builtin.Scorers(), builtin.Info{Name: Asserts})}
+	guardRole  = role{"guard", "score", scorerRole.builtins}
 	criticRole = role{"critic", "critique", builtin.Critics()}
 )
 
 func (r role) readAll(items []*node, outputSchema json.RawMessage) (all []Scorer) {
 	lineOf := map[string]int{}
 	for _, item := range items {
-		s := r.read(item, outputSchema)
-		if line, taken := lineOf[s.Name]; taken && s.Name != "" {
-			item.fail(`the %s on line %d is also named %.60q: give one of them another "name"`, r.noun, line, s.Name)
-		}
-		lineOf[s.Name] = item.line
+		s := r.read(item, outputSchema, nil)
+		r.claim(s.Name, item, lineOf)
 		all = append(all, s)
 	}
 	return all
+}
+
+// claim reports a name that an earlier item of the list has.
+func (r role) claim(name string, item *node, lineOf map[string]int) {
+	if line, taken := lineOf[name]; taken && name != "" {
+		item.fail(`the %s on line %d is also named %.60q: give one of them another "name"`, r.noun, line, name)
+	}
+	lineOf[name] = item.line
 }
 
 func readScorers(n *node, outputSchema json.RawMessage) []Scorer {
@@ -115,7 +129,8 @@ func ParseScorers(dir string, specs []string) ([]Scorer, error) {
 	return scorers, l.problems.Err()
 }
 
-func (r role) read(n *node, outputSchema json.RawMessage) (s Scorer) {
+// read reads one item, which may also have the keys of more.
+func (r role) read(n *node, outputSchema json.RawMessage, more keys) (s Scorer) {
 	var config []entry
 	var info builtin.Info
 	own := keys{
@@ -127,8 +142,12 @@ func (r role) read(n *node, outputSchema json.RawMessage) (s Scorer) {
 		"allow":  set(&s.Allow, readAllow),
 		"limits": set(&s.Limits, readLimits),
 	}
-	if r.noun == scorerRole.noun {
+	maps.Copy(own, more)
+	if r.noun != criticRole.noun {
 		s.Weight, s.Tier = 1, 1
+		maps.Copy(own, s.judgingKeys())
+	}
+	if r.noun == scorerRole.noun {
 		maps.Copy(own, s.scoringKeys())
 	}
 	allKnown := true
@@ -152,15 +171,22 @@ func (r role) read(n *node, outputSchema json.RawMessage) (s Scorer) {
 	return s
 }
 
+// judgingKeys are those that scorers and guards share.
+func (s *Scorer) judgingKeys() keys {
+	return keys{
+		"path":    set(&s.Path, readJSONPath),
+		"negate":  set(&s.Negate, readBool),
+		"dry_run": func(n *node) { s.Live = !readBool(n) },
+	}
+}
+
 func (s *Scorer) scoringKeys() keys {
 	return keys{
-		"weight":  set(&s.Weight, numberIn(0, maxWeight)),
-		"path":    set(&s.Path, readJSONPath),
-		"step":    set(&s.Step, readName),
-		"negate":  set(&s.Negate, readBool),
-		"veto":    set(&s.Veto, readBool),
-		"tier":    set(&s.Tier, countIn(1, 9)),
-		"dry_run": func(n *node) { s.Live = !readBool(n) },
+		"weight":     set(&s.Weight, numberIn(0, maxWeight)),
+		"step":       set(&s.Step, readName),
+		"veto":       set(&s.Veto, readBool),
+		"tier":       set(&s.Tier, countIn(1, 9)),
+		"label_free": set(&s.LabelFree, readBool),
 	}
 }
 
