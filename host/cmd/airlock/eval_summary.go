@@ -15,6 +15,7 @@ import (
 func (a *app) printEvaluation(v report.View, reports []string, next []step) {
 	a.printSubject(v)
 	a.printMeans(v.Report)
+	a.printFields(v.ShownFields())
 	a.printWorst(v)
 	a.printCritiques(v)
 	a.printScorerErrors(v)
@@ -63,7 +64,6 @@ func (a *app) printMeans(r *eval.Report) {
 	printLowest(a, []string{"TAG", "CASES", "SCORE", "95% INTERVAL"}, r.Tags,
 		func(t eval.Tag) float64 { return t.Score },
 		func(t eval.Tag) []any { return []any{t.Cases, t.Score, interval(t.Interval)} })
-	a.printFields(r.Fields)
 }
 
 const maxFields = 10

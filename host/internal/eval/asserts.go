@@ -16,6 +16,7 @@ import (
 func (s *Scorer) scoreAsserts(ctx context.Context, j *job, output json.RawMessage) (Score, error) {
 	var total mean
 	var reasons []string
+	var metrics map[string]float64
 	for i, a := range j.Asserts {
 		expected := j.Expected
 		if a.Expected != nil {
@@ -36,9 +37,12 @@ func (s *Scorer) scoreAsserts(ctx context.Context, j *job, output json.RawMessag
 		case !score.Passed():
 			reasons = append(reasons, strings.TrimSuffix(name+" fails: "+score.Reason, ": "))
 		}
+		if score.unread() { // which negating the whole must not reward
+			metrics = score.Metrics
+		}
 		total.add(a.Weight, score.Score)
 	}
-	return Score{Score: total.value(), Pass: new(len(reasons) == 0), Reason: strings.Join(reasons, "; ")}, nil
+	return Score{Score: total.value(), Pass: new(len(reasons) == 0), Reason: strings.Join(reasons, "; "), Metrics: metrics}, nil
 }
 
 // asserting returns the scorer for one assertion. An unknown name has no export,

@@ -161,6 +161,20 @@ func (k kit) testNegation(t *testing.T) {
 	if got := grade(t, []Scorer{differs}, nil, made(`[]`, `{}`)); got.Score != 1 {
 		t.Errorf("where the label is empty too, the score is %v", got.Score)
 	}
+
+	padded := made(`"sorry`+strings.Repeat(".", 256<<10)+`"`, `"sorry"`)
+	padded.Asserts = []corpus.Assert{{Use: "regex", Weight: 1}}
+	if got := grade(t, []Scorer{{Plugin: k.builtins, Asserts: true, Weight: 1, Negate: true}}, nil, padded); got.Score != 0 {
+		t.Errorf("an output too long for its assertions scores %v", got.Score)
+	}
+}
+
+func (k kit) testFieldsOfHiddenCases(t *testing.T) {
+	dev, hidden := made(`{"a":1}`, `{"a":1}`), made(`{"a":1,"secret":1}`, `{"a":1}`)
+	dev.Split, hidden.Split = corpus.Dev, corpus.Hidden
+	if got := grade(t, []Scorer{k.builtin("fields", 1)}, nil, hidden, dev, hidden).Fields; got["a"].Hidden || !got["secret"].Hidden {
+		t.Errorf("fields = %v", got)
+	}
 }
 
 func (k kit) testFieldsUnderAPath(t *testing.T) {

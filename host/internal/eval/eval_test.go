@@ -65,6 +65,7 @@ func TestRun(t *testing.T) {
 	t.Run("paths and steps", k.testPicking)
 	t.Run("negation", k.testNegation)
 	t.Run("fields under a path", k.testFieldsUnderAPath)
+	t.Run("fields of hidden cases", k.testFieldsOfHiddenCases)
 	t.Run("assertions", k.testAsserts)
 	t.Run("cheats", k.testCheats)
 	t.Run("the cache", k.testCache)
@@ -117,7 +118,7 @@ func (k kit) testReport(t *testing.T) {
 		t.Errorf("tags = %v", r.Tags)
 	}
 	// The crash counts against the recall of both its fields.
-	fields := map[string]Field{"a": {2, 0, 2, 1, 0.5, 2.0 / 3}, "b": {1, 1, 2, 0.5, 1.0 / 3, 0.4}, "c": {FP: 1}}
+	fields := map[string]Field{"a": {2, 0, 2, 1, 0.5, 2.0 / 3, false}, "b": {1, 1, 2, 0.5, 1.0 / 3, 0.4, false}, "c": {FP: 1}}
 	if !reflect.DeepEqual(r.Fields, fields) {
 		t.Errorf("fields = %v", r.Fields)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/airlock/airlock/host/internal/corpus"
 	"github.com/airlock/airlock/host/internal/jsonx"
 )
 
@@ -18,6 +19,9 @@ type Field struct {
 	Precision float64 `json:"precision"`
 	Recall    float64 `json:"recall"`
 	F1        float64 `json:"f1"`
+	// Hidden means that only hidden cases have the field. Its name may then be a
+	// piece of one, since a tool chooses its output's keys.
+	Hidden bool `json:"-"`
 }
 
 func (f *Field) add(kind string, n float64) {
@@ -49,11 +53,12 @@ func fieldMetric(name string) (kind, path string, ok bool) {
 type fieldTable map[string]Field
 
 // add sums a scorer's metrics of the given kinds, and reports whether there were any.
-func (t fieldTable) add(s *Scorer, metrics map[string]float64, kinds ...string) (found bool) {
+func (t fieldTable) add(s *Scorer, split corpus.Split, metrics map[string]float64, kinds ...string) (found bool) {
 	for name, n := range metrics {
 		if kind, path, ok := fieldMetric(name); ok && slices.Contains(kinds, kind) {
 			path = within(s.Path, path)
-			field := t[path]
+			field, known := t[path]
+			field.Hidden = split == corpus.Hidden && (field.Hidden || !known)
 			field.add(kind, n)
 			t[path], found = field, true
 		}
@@ -87,7 +92,7 @@ func (r *runner) fields(ctx context.Context) (fieldTable, error) {
 			continue
 		}
 		for c := range r.results {
-			if result := &r.results[c]; result.Error == nil && table.add(s, result.Scores[i].Metrics, "tp", "fp", "fn") {
+			if result := &r.results[c]; result.Error == nil && table.add(s, result.Split, result.Scores[i].Metrics, "tp", "fp", "fn") {
 				counts = true
 			}
 		}
@@ -115,7 +120,7 @@ func (r *runner) addMissed(ctx context.Context, table fieldTable, s *Scorer) err
 				return err
 			}
 			r.mu.Lock()
-			table.add(s, missed.Metrics, "fn")
+			table.add(s, j.Split, missed.Metrics, "fn")
 			r.mu.Unlock()
 		}
 		return nil

@@ -49,11 +49,14 @@ func (s *Scorer) label(expected json.RawMessage) json.RawMessage {
 	return expected
 }
 
+// unread reports whether the output was past the scorer's limit.
+func (s Score) unread() bool { return s.Metrics["over_limit"] != 0 }
+
 // negated turns a score over. An error stays one. Saying nothing avoids every
 // forbidden word, so an empty output scores 0, unless its label is empty too.
 func negated(score Score, output, label json.RawMessage) Score {
 	switch {
-	case score.Error != nil, score.Metrics["over_limit"] != 0: // the output was not read
+	case score.Error != nil, score.unread():
 		return score
 	case blank(output) && !blank(label):
 		return Score{Reason: "the output is empty, which passes no negated scorer"}

@@ -98,7 +98,7 @@ func (v View) HTML(w io.Writer) error {
 		Script: template.JS(js),
 
 		TagNames:   Lowest(v.Tags, maxRows, func(t eval.Tag) float64 { return t.Score }),
-		FieldNames: Lowest(v.Fields, maxRows, ByMistakes),
+		FieldNames: Lowest(v.ShownFields(), maxRows, ByMistakes),
 		Scores:     v.scores(),
 		Latencies:  v.latencies(),
 		listing:    cases,

@@ -33,6 +33,13 @@ func (v View) Shows(split corpus.Split) bool {
 	return v.Elsewhere || split != corpus.Hidden || v.Split == string(corpus.Hidden)
 }
 
+// ShownFields leaves out the fields that only cases that may not be shown have.
+func (v View) ShownFields() map[string]eval.Field {
+	fields := maps.Clone(v.Fields)
+	maps.DeleteFunc(fields, func(_ string, f eval.Field) bool { return f.Hidden && !v.Shows(corpus.Hidden) })
+	return fields
+}
+
 // Worst returns up to n of the results that may be shown and that match, and how
 // many of those there are. Failures come first, and among them the lowest scores.
 func (v View) Worst(n int, match func(*eval.Result) bool) (worst []*eval.Result, total int) {

@@ -157,6 +157,7 @@ func TestHiddenCasesHaveToBeAskedFor(t *testing.T) {
 	asked.Split, elsewhere.Elsewhere = "hidden", true
 	for _, format := range []func(View, io.Writer) error{View.HTML, View.JUnit} {
 		for i, v := range []View{sample(), asked, elsewhere} {
+			v.Fields = map[string]eval.Field{"SECRET": {FP: 1, Hidden: true}}
 			if got := written(t, func(w io.Writer) error { return format(v, w) }); strings.Contains(got, "SECRET") != (i > 0) {
 				t.Errorf("view %d: got %s", i, got)
 			}
