@@ -181,6 +181,7 @@ func TestBadRecordingsAndAsserts(t *testing.T) {
 	var tests [][2]string
 	for _, tt := range [][3]string{
 		{"recorded", `yes`, "must be a list like"},
+		{"recorded", `[{url: "http://a/", body: a}]`, `has "url" in place of "http"`},
 		{"recorded", `[{http: /path}]`, `item 1: "http" must be like`},
 		{"recorded", `[{http: "http://a/", stauts: 200}]`, `item 1: unknown key "stauts" (did you mean "status"?)`},
 		{"recorded", `[{http: "http://a/", status: 99}]`, `item 1: "status" must be from 200`},

@@ -86,6 +86,9 @@ func setRecorded(r *record, value json.RawMessage) (err error) {
 	if r.Recorded, err = readEntries(value, example, []string{"http", "tool"}, readRecording); r.Recorded != nil {
 		r.recorded = value
 	}
+	if _, alien := errors.AsType[foreign](err); alien && bytes.Contains(value, []byte(`"url":`)) {
+		return foreign{errors.New(`has "url" in place of "http": write it like "http": "GET https://example.com/"`)}
+	}
 	return err
 }
 
