@@ -12,6 +12,7 @@ import (
 	"github.com/airlock/airlock/host/internal/builtin"
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/eval"
+	"github.com/airlock/airlock/host/internal/script"
 	"github.com/airlock/airlock/host/internal/source"
 )
 
@@ -149,11 +150,12 @@ func (p *Project) loadJudges(ctx context.Context, judges []judge, corpus string)
 func (p *Project) loadMissing(ctx context.Context, judges []judge, corpus string) error {
 	plugins, errs := make([]*host.Plugin, len(judges)), make([]error, len(judges))
 	var loads sync.WaitGroup
+	var compiled compilations
 	begun := map[string]bool{}
 	for i := range judges {
 		if key := judges[i].key(); p.scorers[key] == nil && !begun[key] {
 			begun[key] = true
-			loads.Go(func() { plugins[i], errs[i] = p.loadJudge(ctx, &judges[i], corpus) })
+			loads.Go(func() { plugins[i], errs[i] = p.loadJudge(ctx, &judges[i], corpus, &compiled) })
 		}
 	}
 	loads.Wait()
@@ -167,7 +169,22 @@ func (p *Project) loadMissing(ctx context.Context, judges []judge, corpus string
 	return cmp.Or(errs...)
 }
 
-func (p *Project) loadJudge(ctx context.Context, j *judge, corpus string) (*host.Plugin, error) {
+// compilations keeps plugins that run the same code, as all scripts do, from each
+// compiling it: the first to load fills the cache while the others wait.
+type compilations struct{ first sync.Map }
+
+// await returns at once for the first plugin with this module's code, which must
+// call done when it has loaded. For any other it returns after that.
+func (c *compilations) await(module []byte) (done func()) {
+	code, _ := script.Split(module)
+	loaded := make(chan struct{})
+	if first, ok := c.first.LoadOrStore(len(code), loaded); ok { // other code of that length only waits in vain
+		<-first.(chan struct{})
+	}
+	return func() { close(loaded) }
+}
+
+func (p *Project) loadJudge(ctx context.Context, j *judge, corpus string, compiled *compilations) (*host.Plugin, error) {
 	makeModule := j.bundle.Module
 	if !j.Builtin {
 		makeModule = func() ([]byte, error) { return p.Build(ctx, j.files, j.Use) }
@@ -184,6 +201,8 @@ func (p *Project) loadJudge(ctx context.Context, j *judge, corpus string) (*host
 		spec.Grants.State = forgetful{}
 	}
 	p.LoadCallees(ctx, j.Allow)
+	done := compiled.await(module)
+	defer done()
 	return p.startScorer(ctx, module, spec)
 }
 
