@@ -38,7 +38,7 @@ func Validator(c Case[ValidatorConfig]) (sdk.Score, error) {
 	}
 	s, err := c.Config.ask(known)
 	if bad, ok := errors.AsType[unusableOutput](err); ok {
-		return fail(bad.Error())
+		return failOverLimit(bad.Error()) // or to leave a value out would get past a list of banned ones
 	}
 	return s, err
 }

@@ -88,6 +88,15 @@ func TestValidatorThroughATool(t *testing.T) {
 	)
 }
 
+func TestUnsentOutputIsNotToBeNegated(t *testing.T) {
+	for _, output := range []string{`{"a":1}`, `{"zip":"1` + strings.Repeat(" ", maxURLValue) + `"}`} {
+		s, err := run(t, Validator, row{output: output, config: `{"url":"https://a.example/{{output.zip}}"}`})
+		if err != nil || s.Metrics["over_limit"] != 1 {
+			t.Errorf("%.20s: got %+v, %v", output, s, err)
+		}
+	}
+}
+
 func FuzzFillURL(f *testing.F) {
 	f.Add("{{output}}/x", "../a b")
 	f.Fuzz(func(t *testing.T, pattern, output string) {
