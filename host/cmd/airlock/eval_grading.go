@@ -25,7 +25,7 @@ type grading struct {
 func (g *grading) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&g.reports, "report", nil, "also write `FILE`: .html, .json, .csv, or .xml for JUnit (repeatable)")
 	cmd.Flags().BoolVar(&g.Critique, "critique", false, "run the critics on the cases that fail")
-	cmd.Flags().BoolVar(&g.NoCache, "no-cache", false, "run every case again, and cache nothing")
+	cmd.Flags().BoolVar(&g.NoCache, "no-cache", false, "run every case again, and ask models anew")
 	cmd.Flags().Int64Var(&g.Tokens, "budget-tokens", 0, "let models use at most `N` tokens")
 	cmd.Flags().Float64Var(&g.Cost, "budget-cost", 0, "let models cost at most `USD`")
 }
