@@ -57,6 +57,9 @@ func (x *exam) read(load func(*config.Tool, string) (*corpus.Corpus, error)) (er
 	if len(x.cases) == 0 {
 		return fmt.Errorf("%s has no %s cases: add some, or use --split all", t.Corpus, x.Split)
 	}
+	for _, note := range x.g.corpus.Notes {
+		x.warn("%s:%d: %s", t.Corpus, note.Line, note.Message)
+	}
 	if project.IgnoresAsserts(t, x.cases) {
 		x.warn(`%s has assertions, which were not run: list "asserts" among the scorers`, t.Corpus)
 	}
