@@ -69,20 +69,42 @@ func (m Module) Read(dir, base string) (module []byte, err error) {
 }
 
 func (m Module) readPath(dir, base string) ([]byte, error) {
-	name := filepath.FromSlash(strings.ReplaceAll(m.Path, `\`, "/"))
-	switch {
-	case base == "":
-		return readInside(dir, name)
-	case filepath.IsAbs(name):
-		return ReadFile(name, host.MaxModule)
+	if base == "" {
+		return readInside(dir, m.file())
 	}
-	module, err := ReadFile(filepath.Join(dir, name), host.MaxModule)
-	if errors.Is(err, fs.ErrNotExist) {
-		if module, err := ReadFile(filepath.Join(base, name), host.MaxModule); !errors.Is(err, fs.ErrNotExist) {
+	var missing error
+	for _, path := range m.places(dir, base) {
+		module, err := ReadFile(path, host.MaxModule)
+		if !errors.Is(err, fs.ErrNotExist) {
 			return module, err
 		}
+		missing = cmp.Or(missing, err)
 	}
-	return module, err
+	return nil, missing
+}
+
+func (m Module) file() string { return filepath.FromSlash(strings.ReplaceAll(m.Path, `\`, "/")) }
+
+// places lists, in order, where Read looks for an operator's module.
+func (m Module) places(dir, base string) []string {
+	if filepath.IsAbs(m.file()) {
+		return []string{m.file()}
+	}
+	return []string{filepath.Join(dir, m.file()), filepath.Join(base, m.file())}
+}
+
+// ModulePaths lists the files from which the operator's manifest at path could take
+// its module. One that cannot be read has none. Base is that of Module.Read.
+func ModulePaths(path, base string) []string {
+	data, err := ReadFile(path, MaxManifest)
+	if err != nil {
+		return nil
+	}
+	m, err := ParseManifest(path, data)
+	if err != nil || m.Main.Path == "" {
+		return nil
+	}
+	return m.Main.places(filepath.Dir(path), base)
 }
 
 func readInside(dir, name string) ([]byte, error) {

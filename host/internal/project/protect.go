@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/foreign"
 )
 
 // maxSearched bounds the search of a mount for projects inside it.
@@ -75,17 +76,43 @@ func private(dir string) []string {
 }
 
 // checkWritable refuses a writable mount through which a plugin could change how
-// plugins are built, judged or trusted.
+// plugins are built, judged or trusted: by this process, or by the next to start.
 func (p *Project) checkWritable(allow config.Allow) error {
+	if len(allow.Write) == 0 {
+		return nil
+	}
+	inputs := inputsOf(p.Config)
+	if now, err := p.current(); err == nil {
+		inputs = append(inputs, inputsOf(now)...)
+	}
 	for _, guest := range slices.Sorted(maps.Keys(allow.Write)) {
 		mount := allow.Write[guest]
-		for _, input := range p.Config.Inputs() {
-			if sameFile(mount, input) || holds(mount, input) || holds(input, mount) {
+		for _, input := range inputs {
+			if leadsThrough(input, mount) || holds(input, mount) {
 				return fmt.Errorf("the writable mount %s (%s) overlaps %s, which the project is built or judged with: grant another folder", guest, mount, input)
 			}
 		}
 	}
 	return nil
+}
+
+// inputsOf adds the modules that manifests name to a project's inputs.
+func inputsOf(cfg *config.Project) []string {
+	inputs := cfg.Inputs()
+	for _, source := range cfg.Sources() {
+		if foreign.IsManifest(source) {
+			inputs = append(inputs, foreign.ModulePaths(source, cfg.Dir)...)
+		}
+	}
+	return inputs
+}
+
+// leadsThrough reports whether dir is on the way to path. Whoever writes in dir can
+// then replace the file, even if that is missing or is a link to somewhere else.
+func leadsThrough(path, dir string) bool {
+	return slices.ContainsFunc(append(ancestors(path), path), func(stop string) bool {
+		return stop == dir || sameFile(dir, stop) || holds(dir, stop)
+	})
 }
 
 func sameFile(a, b string) bool {
