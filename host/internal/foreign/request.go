@@ -92,8 +92,8 @@ func grantRequests(asked config.Allow) (all []Request) {
 		add("HTTP to "+rule, fmt.Sprintf("http: [%q]", rule), "--allow-http", rule)
 	}
 	for _, s := range asked.Secrets { // which variable holds it is not for the author to suggest
-		add("a secret for "+s.Host, fmt.Sprintf("secrets: [{host: %q, header: %q, prefix: %q, env: NAME}]", s.Host, cmp.Or(s.Header, "Authorization"), s.Prefix),
-			"--secret", fmt.Sprintf("host=%s,header=%s,prefix=%s,env=NAME", s.Host, cmp.Or(s.Header, "Authorization"), s.Prefix))
+		s.Header = cmp.Or(s.Header, "Authorization")
+		add("a secret for "+s.Host, fmt.Sprintf("secrets: [{host: %q, header: %q, prefix: %q, env: NAME}]", s.Host, s.Header, s.Prefix), secretFlag(s)...)
 	}
 	mount := func(verb string, mounts map[string]string) {
 		for _, guest := range slices.Sorted(maps.Keys(mounts)) {
@@ -113,6 +113,14 @@ func grantRequests(asked config.Allow) (all []Request) {
 		add("the tool "+name, fmt.Sprintf("tools: [%q]", name))
 	}
 	return all
+}
+
+// secretFlag is nil if a comma in the author's text would start a key of the flag.
+func secretFlag(s config.Secret) []string {
+	if strings.Contains(s.Host+s.Header+s.Prefix, ",") {
+		return nil
+	}
+	return []string{"--secret", fmt.Sprintf("host=%s,header=%s,prefix=%s,env=NAME", s.Host, s.Header, s.Prefix)}
 }
 
 // Warnings words Unmet for the entry of airlock.yaml that is called name.
