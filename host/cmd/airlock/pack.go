@@ -76,8 +76,11 @@ func checkPackageOutput(cmd *cobra.Command, output string) error {
 }
 
 func (a *app) pack(ctx context.Context, path string, f packFlags) (packageResult, error) {
-	if registry.Is(path) {
+	switch {
+	case registry.Is(path):
 		return packageResult{}, usagef("%s is a package already", path)
+	case project.IsReference(path):
+		return packageResult{}, usagef("%s is an Extism manifest, whose config and limits a package cannot hold: pack its module, which airlock build writes", path)
 	}
 	f.manifest.Name = cmp.Or(f.manifest.Name, nameOfPath(path))
 	if err := f.manifest.Check(); err != nil {

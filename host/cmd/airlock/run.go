@@ -40,12 +40,7 @@ reach only what the --allow flags grant. ARGS are those of a WASI command.`,
 		Example: `  airlock run tools/slug --input '{"title": "Hello World"}'
   airlock run count.wasm --export count_vowels --input-file - < book.txt
   airlock run grep.wasm --input-file book.txt -- -c whale`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-				args = args[:min(max(dash, 1), len(args))] // the plugin may follow the dashes too
-			}
-			return takes("FILE")(cmd, args)
-		},
+		Args: takesCommand("FILE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			spec, err := flags.spec(cmd, filepath.Base(args[0]))
 			if err != nil {
@@ -65,13 +60,23 @@ reach only what the --allow flags grant. ARGS are those of a WASI command.`,
 	return cmd
 }
 
+// takesCommand is takes for a plugin, which a WASI command's arguments may follow after "--".
+func takesCommand(name string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+			args = args[:min(max(dash, 1), len(args))] // the plugin may follow the dashes too
+		}
+		return takes(name)(cmd, args)
+	}
+}
+
 func (a *app) printRun(called ran, err error) error {
 	result := runResult{
 		Output: string(called.Output), Content: called.content, Error: pluginFault(err), Requests: called.unmet,
 		Fuel: called.Fuel, Memory: called.Memory, Elapsed: called.Elapsed, Trace: append([]host.Event{}, called.Trace...),
 	}
 	for _, r := range result.Requests {
-		a.stderr.Block(term.Yellow.Of("not granted: "), r.What+howToGrant(r))
+		a.stderr.Block(term.Yellow.Of("not granted: "), term.Escape(r.What+howToGrant(r)))
 	}
 	if err != nil && result.Error == nil {
 		return err

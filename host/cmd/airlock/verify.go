@@ -35,7 +35,7 @@ type verifyResult struct {
 func (a *app) verifyCommand() *cobra.Command {
 	var f verifyFlags
 	cmd := &cobra.Command{
-		Use:   "verify PLUGIN",
+		Use:   "verify PLUGIN [flags] [-- ARGS]",
 		Short: "Check a plugin against what its kind must do",
 		Long: pluginForms + ` It needs no project.
 
@@ -43,15 +43,17 @@ It checks the shape of the answers, that they repeat, that empty, huge and
 non-ASCII input does no harm, that scores are in range, that a scorer does not
 reward empty, echoed or stuffed output, and that Extism's host gives the same.
 Samples come from --input and --cases, or are made up. Every call is a dry run in
-a worker, with only what the --allow flags grant. It exits with 1 if a check fails.`,
+a worker, with only what the --allow flags grant, and no flag grants a model or
+another tool. ARGS are those of a WASI command. It exits with 1 if a check fails.`,
 		Example: `  airlock verify tools/slug --input '{"title": "Hello World"}'
   airlock verify scorers/near --cases corpus/prices.jsonl --config '{"within": 0.5}'`,
-		Args: takes("PLUGIN"),
+		Args: takesCommand("PLUGIN"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			subject, err := a.givenSubject(cmd, &f, args[0])
 			if err != nil {
 				return err
 			}
+			subject.Spec.Args = args[1:]
 			report, err := work(cmd.Context(), a, func(progress *term.Progress) (*verify.Report, error) {
 				return a.verifyPlugin(cmd.Context(), progress, args[0], subject, &f)
 			})
