@@ -122,7 +122,7 @@ func TestTheShadowBudgetOutlastsARestart(t *testing.T) {
 	  "usage": {"prompt_tokens": 10, "completion_tokens": 390}}`)
 	p := newProject(t, map[string]string{
 		"airlock.yaml": `{models: {m: {api: openai, url: "http://` + address + `", model: any, max_tokens: 400}},
-		  tools: {t: {source: live.js, allow: {models: [m]}, promote: {shadow: {calls: 4, budget: {tokens: 1000}}}}}}`,
+		  tools: {t: {source: live.js, allow: {models: [m]}, promote: {shadow: {calls: 4, budget: {tokens: 1500}}}}}}`,
 		"live.js": `export default () => "scripted"`, "new.js": `export default (_, host) => host.complete("hello")`,
 	})
 	id := p.run("propose", "t", "new.js").ID

@@ -42,7 +42,7 @@ func headlines(o rollout.Outcome) (lines []string) {
 	tags := slices.DeleteFunc(slices.Clone(o.Reasons), func(r gate.Reason) bool { return r.Code != gate.CodeTagFell })
 	for _, reason := range o.Reasons {
 		switch {
-		case reason.Code == gate.CodeApprovalAlways && !o.State.Waiting(): // a person has decided
+		case reason.Code == gate.CodeApprovalAlways && (!o.State.Waiting() || o.State == gate.Canary): // a person has decided
 		case reason.Code == gate.CodeTagFell && len(tags) > 2:
 			if reason == tags[0] {
 				lines = append(lines, "the means of "+count(len(tags), "tag")+" fell by more than is allowed")

@@ -41,6 +41,10 @@ func (a *app) printDetails(d *rollout.Details) {
 		a.printCases("Lost", dev.Lost, len(dev.Losses))
 		a.printScores(d.Evidence.Live, dev, d.Hidden)
 	}
+	if d.Evidence != nil {
+		a.printAlone(d.Evidence.Alone)
+		a.printCallers(d.Evidence.Callers)
+	}
 	if d.Shadow != nil {
 		a.printShadow(d.Shadow)
 	}

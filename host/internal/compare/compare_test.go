@@ -51,10 +51,10 @@ func FuzzDifferences(f *testing.F) {
 
 func TestEmpty(t *testing.T) {
 	for text, want := range map[string]bool{
-		`null`: true, `" "`: true, `[]`: true, `{}`: true, `{"items":[],"count":0,"next":{"page":null}}`: true,
+		`null`: true, `" "`: true, `[]`: true, `{}`: true, `{"id":7,"items":[],"count":0,"next":{"page":null}}`: true,
 		`0`: false, `false`: false, `[null]`: false, `{"count":0}`: false, `{"valid":false,"errors":[]}`: false,
 	} {
-		if empty(decode([]byte(text))) != want {
+		if empty("", decode([]byte(text)), []string{"id"}) != want {
 			t.Errorf("empty(%s) is not %v", text, want)
 		}
 	}

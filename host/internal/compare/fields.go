@@ -99,22 +99,27 @@ func member(path, key string) string {
 
 // empty reports whether a value holds nothing: null, blank text, a list with no
 // items, or an object of such values. Beside one of those a 0 is taken for its count.
-func empty(value any) bool {
+// The members at the paths to skip, such as a random id, are not looked at.
+func empty(path string, value any, skip []string) bool {
 	switch value := value.(type) {
 	case string:
 		return strings.TrimSpace(value) == ""
 	case []any:
 		return len(value) == 0
 	case map[string]any:
-		zeros := 0
-		for _, each := range value {
-			if each == json.Number("0") {
-				zeros++
-			} else if !empty(each) {
+		var zero, blank bool
+		for key, each := range value {
+			switch at := member(path, key); {
+			case slices.Contains(skip, at):
+			case each == json.Number("0"):
+				zero = true
+			case empty(at, each, skip):
+				blank = true
+			default:
 				return false
 			}
 		}
-		return zeros == 0 || zeros < len(value)
+		return blank || !zero
 	}
 	return value == nil
 }

@@ -19,20 +19,20 @@ type pair struct {
 	// fields and writes are where the two differ, and noisy the fields that were left out.
 	fields, noisy []string
 	writes        []writeDifference
+	ignore        []string
 	quote         quoter
 }
 
 // one compares the candidate's outcome with a call's. Fault tells whether a model or
 // upstream has let a request down.
 func (c *Comparer) one(ctx context.Context, call *Call, outcome tool.Outcome, fault func() error) (t Tally, err error) {
-	p := &pair{Call: call, live: unblocked(call.Outcome), candidate: outcome, quote: c.quoter(call)}
+	p := &pair{Call: call, live: unblocked(call.Outcome), candidate: outcome, ignore: c.Tool.Promote.Shadow.Ignore, quote: c.quoter(call)}
 	if why := p.obstacle(fault()); why != "" {
 		t.incomparable(p, why)
 		t.addNewWrite(p)
 		return t, nil
 	}
-	ignore := c.Tool.Promote.Shadow.Ignore
-	p.fields, p.writes = resultDifferences(p.live, outcome, ignore), call.writeDifferences(outcome, ignore)
+	p.fields, p.writes = resultDifferences(p.live, outcome, p.ignore), call.writeDifferences(outcome, p.ignore)
 	if err := c.leaveOutNoise(ctx, p); err != nil {
 		return t, err
 	}
@@ -109,20 +109,19 @@ func resultDifferences(a, b tool.Outcome, ignore []string) []string {
 
 // leaveOutNoise drops the differences that the live version has with itself.
 func (c *Comparer) leaveOutNoise(ctx context.Context, p *pair) error {
-	ignore := c.Tool.Promote.Shadow.Ignore
 	var own []string // where it differs from itself on this call
 	c.noise.about(p.Version)
 	switch unexplained := slices.ContainsFunc(p.fields, func(f string) bool { return !c.noise.fields[f] }); {
 	case p.Remote:
-		own = c.noise.repeated(p.Args, p.live, ignore)
+		own = c.noise.repeated(p.Args, p.live, p.ignore)
 	case codeOf(p.live) == codeOf(p.candidate) && (unexplained || len(p.writes) > 0):
 		again, err := c.Again(ctx, p.Version, c.request(p.Call))
 		if err != nil {
 			return err
 		}
 		if len(again.Tape.Missed()) == 0 && codeOf(again) == codeOf(p.live) {
-			own = resultDifferences(p.live, again, ignore)
-			p.writes = without(p.writes, p.writeDifferences(again, ignore))
+			own = resultDifferences(p.live, again, p.ignore)
+			p.writes = without(p.writes, p.writeDifferences(again, p.ignore))
 		}
 	}
 	c.noise.learn(own)

@@ -122,7 +122,8 @@ func (t *Tally) addDisagreement(p *pair) {
 		if p.fields[0] != whole {
 			note = "in " + p.quote.name(strings.Join(p.fields, ", "))
 		}
-		if live, candidate := empty(decode(p.live.Value)), empty(decode(p.candidate.Value)); candidate && !live {
+		skip := slices.Concat(p.ignore, p.noisy)
+		if live, candidate := empty("", decode(p.live.Value), skip), empty("", decode(p.candidate.Value), skip); candidate && !live {
 			t.CandidateEmpty++
 			kind = KindEmpty
 		} else if live && !candidate {

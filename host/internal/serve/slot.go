@@ -25,7 +25,7 @@ type slot struct {
 	tool     atomic.Pointer[config.Tool] // as airlock.yaml has it
 	log      *slog.Logger
 	changed  bell   // the store has changed, or a load has ended
-	started  latch  // its live version has loaded, or failed to
+	started  latch  // its live version and any canary have loaded, or failed to
 	unfollow func() // returns once follow has
 
 	// Only follow uses these.
@@ -75,6 +75,7 @@ func (s *slot) follow(ctx context.Context, find func(context.Context, *config.To
 				return err
 			}
 			s.arrange(t, lineup)
+			s.server.rollout.Project.LoadCallees(ctx, t.Allow) // one of them may have been replaced
 			return nil
 		})
 		select {
@@ -98,6 +99,9 @@ func (s *slot) arrange(t *config.Tool, l rollout.Lineup) {
 		s.swap(live)
 	}
 	s.mirrorTo(l.Shadows)
+	if l.Canary.ID != "" { // or a client that stays only briefly would never reach it
+		tried = s.want(l.Canary).tried.isOpen() && tried
+	}
 	s.shareWith(l.Canary, l.Live.ID)
 	if live == s.serving && live.tool.Provisional {
 		s.start(l.Live, false)

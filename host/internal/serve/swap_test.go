@@ -117,9 +117,10 @@ func TestSwapsUnderLoadFailNoCall(t *testing.T) {
 		f.server.slots["t"].changed.ring() // as the next poll would
 		for c.ask(t.Context(), "t", Do("answer")) != fmt.Sprint("answer ", n) && !t.Failed() {
 			bursts <- struct{}{}
+			time.Sleep(10 * time.Millisecond)
 		}
 	}
-	f.Candidate("t", Spin) // in shadow all the while
+	f.Candidate("t", Sleep(time.Second), Answer("late")) // in shadow all the while
 	for n := 1; n <= 50; n++ {
 		f.Promote(f.Candidate("t", Answer(fmt.Sprint("answer ", n))))
 		await(n)

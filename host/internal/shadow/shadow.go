@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -113,7 +114,7 @@ func (m *Mirror) keepAdvancing(ctx context.Context, flushed <-chan struct{}) {
 			for _, reason := range o.Reasons {
 				reasons = append(reasons, reason.Message)
 			}
-			m.log.Info("window ended", "tool", o.Tool, "version", o.ID, "state", o.State, "reasons", reasons)
+			m.log.Info("window ended", "tool", o.Tool, "version", o.ID, "state", o.State, "reasons", strings.Join(reasons, "; "))
 		}
 		if err != nil && ctx.Err() == nil {
 			m.log.Error("cannot judge shadow traffic", "error", err)
