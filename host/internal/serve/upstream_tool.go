@@ -75,9 +75,6 @@ var errUnfinished = errors.New("the upstream needs more from the client")
 func (p *passedTool) call(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	c := &call{upstream: cmp.Or(p.server.config.Load().Upstreams[p.offer.cfg.Name], p.offer.cfg), inner: p.offer.inner}
 	caller := callerFor(req, req.Params.InputResponses, req.Params.RequestState)
-	if c.upstream.NeedsConfirm(c.inner) {
-		caller.Round = nil // its rounds are the confirmation's
-	}
 	var sent mcp.CallToolResult
 	c.run = func(ctx context.Context, c *call) (err error) {
 		c.outcome, err = p.tool.Call(context.WithValue(upstream.WithCaller(ctx, caller), sentKey{}, &sent), c.args, &c.options)

@@ -110,6 +110,26 @@ func (l *link) elicit(ctx context.Context, req *mcp.ElicitRequest) (*mcp.ElicitR
 	return ask(ctx, l, "elicitation", l.signed(*req.Params), (*mcp.ServerSession).Elicit)
 }
 
+// mendChoices drops the needless type from a list of titled choices in a form, for
+// which the SDK would refuse the whole question.
+func mendChoices(next mcp.MethodHandler) mcp.MethodHandler {
+	member := func(object any, key string) map[string]any {
+		members, _ := object.(map[string]any)
+		value, _ := members[key].(map[string]any)
+		return value
+	}
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		if question, ok := req.GetParams().(*mcp.ElicitParams); ok && question != nil {
+			for _, field := range member(question.RequestedSchema, "properties") {
+				if items := member(field, "items"); items["anyOf"] != nil && items["enum"] == nil {
+					delete(items, "type")
+				}
+			}
+		}
+		return next(ctx, method, req)
+	}
+}
+
 // signed lets a person tell a server's question from one of Airlock's own.
 func (l *link) signed(question mcp.ElicitParams) *mcp.ElicitParams {
 	question.Message = "[" + l.server.name + "] " + question.Message

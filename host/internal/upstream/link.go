@@ -123,7 +123,7 @@ func (l *link) newClient() *mcp.Client {
 		},
 	})
 	client.AddSendingMiddleware(survive, l.intercept)
-	client.AddReceivingMiddleware(survive)
+	client.AddReceivingMiddleware(survive, mendChoices)
 	return client
 }
 
