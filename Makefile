@@ -3,6 +3,11 @@ GOLANGCI_LINT := .cache/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 TYPESCRIPT_VERSION := 5.9.3
 TYPESCRIPT := .cache/typescript-$(TYPESCRIPT_VERSION)
 TSC := $(TYPESCRIPT)/node_modules/.bin/tsc
+NODE := .cache/node-24/bin/node
+PEERS := .cache/mcp-peers/installed-1
+PEER_PACKAGES := @modelcontextprotocol/inspector@2.12.0 \
+	@modelcontextprotocol/server-everything@2026.8.31 @modelcontextprotocol/server-filesystem@2026.8.31 \
+	conformance@npm:@modelcontextprotocol/conformance@0.1.16 conformance-next@npm:@modelcontextprotocol/conformance@0.2.0-alpha.12
 
 # The packages that are compiled to WebAssembly.
 GUESTS := ./sdk/... ./scorers/... ./plugins/... ./conformance/plugins/... ./examples/plugins/spans ./host/internal/scaffold/templates/go/... \
@@ -10,7 +15,7 @@ GUESTS := ./sdk/... ./scorers/... ./plugins/... ./conformance/plugins/... ./exam
 
 FUZZTIME ?= 30s
 
-.PHONY: build wasmtime demo test bench fuzz vet lint types plugins
+.PHONY: build wasmtime demo test bench fuzz vet lint types plugins peers
 
 build: ## The airlock command, in bin/
 	CGO_ENABLED=0 go build -o bin/ ./host/cmd/airlock
@@ -53,6 +58,17 @@ types: $(TSC) ## The TypeScript: the prelude, the SDK's types, test plugins and 
 
 plugins: ## The built-in scorers' module, after a change to sdk/, scorers/ or plugins/
 	go generate ./host/internal/builtin
+
+peers: $(PEERS) ## Real MCP clients and servers, for the tests of docs/upstreams.md; needs Node 24 or micromamba
+
+$(NODE):
+	if node -e 'process.exit(parseInt(process.versions.node) < 24 ? 1 : 0)'; then mkdir -p $(@D) && ln -sf "$$(command -v node)" $@; \
+	else micromamba create -q -y -p $(abspath $(@D)/..) -c conda-forge nodejs=24; fi
+
+# Raise the number in PEERS when the packages change.
+$(PEERS): | $(NODE)
+	PATH="$(abspath $(dir $(NODE))):$$PATH" npm install --prefix $(@D) --no-save --no-package-lock --no-audit --no-fund --ignore-scripts $(PEER_PACKAGES)
+	touch $@
 
 # conda-forge's build takes seconds, and compiling it takes minutes.
 $(GOLANGCI_LINT):

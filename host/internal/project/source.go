@@ -35,6 +35,9 @@ func (p *Project) ReadSource(path string, corpora ...string) (source.Files, erro
 // ReadProposal is ReadSource for what someone else wrote: a manifest cannot name
 // a module outside its own folder.
 func (p *Project) ReadProposal(path string, corpora ...string) (source.Files, error) {
+	if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSymlink != 0 && IsReference(path) {
+		return nil, fmt.Errorf("%s is a symbolic link, which could bring in any file on this machine: use what it points to", path)
+	}
 	return p.read(context.Background(), path, "", corpora)
 }
 
