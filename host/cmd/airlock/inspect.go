@@ -171,7 +171,8 @@ func (found *inspection) askUpstream(ctx context.Context, cfg *config.Project, t
 
 func (found *inspection) isUpstream(u project.UpstreamTool, t *config.Tool) {
 	found.Upstream = &inspectedUpstream{u.Server, u.Tool, t.ReadOnly, t.Confirm}
-	found.Kinds, found.Requests = []string{"tool"}, []foreign.Request{}
+	found.Survey = foreign.Survey{Kinds: []string{"tool"}, Exports: []string{}, Capabilities: []foreign.Capability{}, Problems: []string{}}
+	found.Requests = []foreign.Request{}
 }
 
 func (found *inspection) fill(plugin *project.Plugin, entry *config.Tool) (err error) {

@@ -80,6 +80,6 @@ func (p *Project) Entry(ctx context.Context, name string) (*config.Tool, error) 
 	} else if unlisted != nil {
 		return nil, err
 	}
-	return nil, fmt.Errorf("%s is only passed on from the upstream %s, so it has no versions: add this to %s\n\ntools:\n  %[1]s:\n    upstream: %[2]q",
+	return nil, fmt.Errorf("%s is only passed on from the upstream %s, so it has no versions: add this entry to the tools in %s\n\ntools:\n  %[1]s:\n    upstream: %[2]q",
 		name, t.Upstream, config.FileName)
 }

@@ -39,11 +39,11 @@ func (r Rollout) upstreamDrift(t *config.Tool, live store.Version, stored source
 
 // notRunnable says why an upstream's tool is not run on cases. It matches tool.ErrNotSent.
 func notRunnable(t *config.Tool) error {
-	advice := fmt.Sprintf("if calling it changes nothing, set tools.%s.read_only to true", t.Name)
+	advice := fmt.Sprintf("it is not declared read-only. If calling it changes nothing, set tools.%s.read_only to true", t.Name)
 	if t.Confirm {
 		advice = "it is marked confirm"
 	}
-	return fmt.Errorf("%s cannot be run on cases: %w (%s); --source scores a rewrite of it", t.Name, tool.ErrNotSent, advice)
+	return fmt.Errorf("%s cannot be run on cases: %w, since %s. --source can still score a rewrite", t.Name, tool.ErrNotSent, advice)
 }
 
 // AloneResults are how a candidate did on the dev split, where the live version is

@@ -24,7 +24,7 @@ type Remote func(ctx context.Context, args []byte) (*mcp.CallToolResult, error)
 const CodeUnavailable host.Code = "unavailable"
 
 // ErrNotSent is the error of a dry run of an upstream's tool that is not read-only.
-var ErrNotSent = errors.New("the tool is an upstream's that is not declared read_only, or needs confirmation, so only a served call is sent to it")
+var ErrNotSent = errors.New("only served calls may reach this tool of an upstream")
 
 // dryTimeout bounds a dry run of an upstream's tool, which has no client to give up on it.
 const dryTimeout = time.Minute
