@@ -20,7 +20,7 @@ func (a *app) queueCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "queue [TOOL]",
 		Short: "List and answer what waits for a person",
-		Long:  `A server queues each call of a tool that is marked confirm, which runs only if you
+		Long: `A server queues each call of a tool that is marked confirm, which runs only if you
 agree. eval --critique queues each finding whose confidence is under the tool's
 min_confidence.`,
 		Example: `  airlock queue
