@@ -104,6 +104,8 @@ type FeedbackOptions struct {
 	// Reviewer lets the actor speak of the calls of others.
 	Reviewer bool
 	Redact   record.Redactor
+	// PassedOn returns the output schema of a tool that is not in airlock.yaml. It may be nil.
+	PassedOn func(tool string) json.RawMessage
 }
 
 // GiveFeedback durably attaches the actor's feedback to a recorded call, and returns
@@ -113,7 +115,7 @@ func (r Rollout) GiveFeedback(ctx context.Context, f store.Feedback, opts Feedba
 	admit := func(tx *store.Tx) (store.Call, error) { return admitFeedback(tx, f, opts.Reviewer) }
 	call, err := store.Get(ctx, r.Project.Store, admit)
 	if err == nil && f.Correction != nil {
-		err = r.checkCorrectionOf(ctx, call, f.Correction)
+		err = r.checkCorrectionOf(ctx, call, f.Correction, opts)
 	}
 	if err != nil {
 		return f, err
@@ -145,8 +147,8 @@ func admitFeedback(tx *store.Tx, f store.Feedback, reviewer bool) (store.Call, e
 	return call, err
 }
 
-func (r Rollout) checkCorrectionOf(ctx context.Context, call store.Call, correction json.RawMessage) error {
-	raw, err := r.outputSchemaOf(ctx, call)
+func (r Rollout) checkCorrectionOf(ctx context.Context, call store.Call, correction json.RawMessage, opts FeedbackOptions) error {
+	raw, err := r.outputSchemaOf(ctx, call, opts)
 	if err != nil {
 		return err
 	}
@@ -161,11 +163,13 @@ func (r Rollout) checkCorrectionOf(ctx context.Context, call store.Call, correct
 }
 
 // outputSchemaOf returns the schema of the version that answered. Where none did, it
-// is the one in airlock.yaml, if there is one.
-func (r Rollout) outputSchemaOf(ctx context.Context, call store.Call) (json.RawMessage, error) {
+// is the tool's present one, if there is one.
+func (r Rollout) outputSchemaOf(ctx context.Context, call store.Call, opts FeedbackOptions) (json.RawMessage, error) {
 	if call.Version == "" {
 		if t, err := r.Project.Current(call.Tool); err == nil {
 			return r.Project.WithSchemas(t).Contract.OutputSchema, nil
+		} else if opts.PassedOn != nil {
+			return opts.PassedOn(call.Tool), nil
 		}
 		return nil, nil
 	}

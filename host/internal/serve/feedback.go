@@ -124,7 +124,9 @@ func (s *Server) giveFeedback(ctx context.Context, who access.Identity, sent []b
 func (s *Server) storeFeedback(ctx context.Context, who access.Identity, f store.Feedback) (store.Feedback, error) {
 	r := s.rollout
 	r.Actor = who.Name
-	opts := rollout.FeedbackOptions{Reviewer: who.Role.Includes(access.Reviewer), Redact: s.config.Load().Server.Record.Redact}
+	opts := rollout.FeedbackOptions{
+		Reviewer: who.Role.Includes(access.Reviewer), Redact: s.config.Load().Server.Record.Redact, PassedOn: s.passedOutputSchema,
+	}
 	s.recorder.calls.Flush()
 	for deadline := time.Now().Add(recordTime); ; {
 		stored, err := r.GiveFeedback(ctx, f, opts)
@@ -138,4 +140,13 @@ func (s *Server) storeFeedback(ctx context.Context, who access.Identity, f store
 			return stored, ctx.Err()
 		}
 	}
+}
+
+func (s *Server) passedOutputSchema(name string) json.RawMessage {
+	o := s.upstreams.offered(toolKind, name)
+	if o == nil {
+		return nil
+	}
+	output, _ := o.definition.(*mcp.Tool).OutputSchema.(json.RawMessage)
+	return checkable(output)
 }

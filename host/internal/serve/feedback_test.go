@@ -1,15 +1,19 @@
 package serve
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/airlock/airlock/host/internal/access"
 	"github.com/airlock/airlock/host/internal/record"
 	"github.com/airlock/airlock/host/internal/rollout"
 	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive // its steps read as a language
+	"github.com/airlock/airlock/host/internal/upstream/upstreamtest"
 )
 
 func (f *fixture) wantFeedback(status int, body, want string, headers ...string) {
@@ -90,4 +94,12 @@ func TestAProjectsOwnFeedbackToolComesFirst(t *testing.T) {
 		f.recordWith("true", recordedTool)
 		c.expect("feedback", `{}`, "invalid_feedback")
 	})
+}
+
+func TestACorrectionIsHeldToAnUpstreamsSchema(t *testing.T) {
+	c := fronting(t, "up: {"+upstreamtest.New().HTTP(t)+"}", "").visit(firstStateless, nil)
+	result := Must(c.CallTool(t.Context(), &mcp.CallToolParams{Name: "upper", Arguments: map[string]string{"text": "a"}}))
+	start := fmt.Sprintf(`{"call_id":%q,"correction":`, result.Meta["airlock/call_id"])
+	c.expect("feedback", start+`{"text":1}}`, "invalid_correction")
+	c.expect("feedback", start+`{"text":"B"}}`, `"number":1`)
 }

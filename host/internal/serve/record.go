@@ -40,21 +40,18 @@ func (r *recorder) stop() error {
 func (s *Server) record(ctx context.Context, c *call, next rest) error {
 	c.id = record.NewID(c.began)
 	c.note("call_id", c.id)
-	settings, calls := s.config.Load().Server.Record, s.recorder.calls
-	keep := calls != nil && !settings.Off && (c.entry == nil || !c.entry.Private)
+	settings := &s.config.Load().Server.Record
+	keep := !s.dev && !settings.Off && (c.entry == nil || !c.entry.Private)
 	c.options.Record = c.options.Record || keep
-	if err := next.run(ctx); err != nil || calls == nil {
+	if err := next.run(ctx); err != nil || s.dev {
 		return err
 	}
-	done := c.recorded()
-	calls.Count(&done)
-	if keep {
-		calls.Add(&done, settings.Redact)
-	}
+	s.recorder.add(c, keep, settings.Redact)
 	return nil
 }
 
-func (c *call) recorded() store.Call {
+// add is apart from record so that its large frame is not on the stack under the tool.
+func (r *recorder) add(c *call, keep bool, rules record.Redactor) {
 	o := &c.outcome
 	done := store.Call{
 		ID: c.id, Time: c.began, Caller: c.caller, Tool: c.tool, Version: c.version,
@@ -65,5 +62,8 @@ func (c *call) recorded() store.Call {
 	if o.Error != nil {
 		done.Code, done.Message = string(o.Error.Code), o.Error.Message
 	}
-	return done
+	r.calls.Count(&done)
+	if keep {
+		r.calls.Add(&done, rules)
+	}
 }

@@ -21,10 +21,12 @@ CREATE TABLE calls (
     trace    BLOB,
     tape     BLOB
 );
-CREATE INDEX calls_by_time ON calls (time, caller);
+CREATE INDEX calls_by_time ON calls (time, version, caller);
 CREATE INDEX calls_by_tool ON calls (tool, time, version, caller);
-CREATE INDEX calls_in_error ON calls (time, tool) WHERE status <> 'ok';
-CREATE INDEX calls_flagged ON calls (time, tool) WHERE flags <> '';
+CREATE INDEX calls_in_error ON calls (time) WHERE status <> 'ok';
+CREATE INDEX calls_in_error_by_tool ON calls (tool, time) WHERE status <> 'ok';
+CREATE INDEX calls_flagged ON calls (time) WHERE flags <> '';
+CREATE INDEX calls_flagged_by_tool ON calls (tool, time) WHERE flags <> '';
 
 -- The sum of calls.size.
 CREATE TABLE calls_size (
