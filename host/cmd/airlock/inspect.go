@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -85,6 +86,12 @@ func (a *app) inspect(ctx context.Context, arg string, http []string) (*inspecti
 	if err != nil {
 		return nil, err
 	} else if cfg == nil {
+		// What is no plugin may be meant as a tool, of a project whose file has a fault.
+		if dir := cmp.Or(a.dir, "."); exists(filepath.Join(dir, config.FileName)) && !exists(a.find(arg)) && !project.IsReference(arg) {
+			if _, err := config.Load(dir); err != nil {
+				return nil, err
+			}
+		}
 		cfg = &config.Project{}
 	}
 	h, builder, err := project.Runtime(cfg.Sandbox, warnNow)
