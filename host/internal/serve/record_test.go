@@ -78,7 +78,9 @@ func TestCallsAreCountedWhenTheyAreNotKept(t *testing.T) {
 		f := recording(t, "false")
 		c := f.connect(overStdio)
 		c.callID(`{"do":"crash"}`)
-		c.wantTools("t")
+		if c.listing(feedbackName) != nil {
+			t.Error("feedback is offered on calls that are not kept")
+		}
 		f.recordWith("true", `t: {source: t.wasm, record: false}`)
 		c.callID(`{}`)
 		f.wantRecords(0, store.CallCounts{Calls: 2, Errors: 1})
