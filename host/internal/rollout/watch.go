@@ -145,44 +145,6 @@ func (l *look) alarm(ctx context.Context, code, message string) error {
 	})
 }
 
-// WatchBurst looks for a burst of errors after a promotion, and acts on it. Where there
-// is none it only reads a few rows, so it can be called every few seconds.
-func (r Rollout) WatchBurst(ctx context.Context, t *config.Tool) (Watched, error) {
-	return r.lookAt(ctx, t, (*look).burst)
-}
-
-func (l *look) burst(ctx context.Context) error {
-	if l.rules.Off {
-		return errors.Join(l.alarm(ctx, watch.AlarmBurst, ""), l.alarm(ctx, watch.AlarmUnder, ""), l.alarm(ctx, watch.AlarmInconclusive, ""))
-	}
-	rule, term, now := l.rules.Burst, l.terms[0], l.now()
-	fresh := watch.Promoted(term) && now.Sub(term.Time) <= rule.Within
-	alarm, open := l.open(watch.AlarmBurst)
-	if rule.Off || !fresh && !open {
-		return l.alarm(ctx, watch.AlarmBurst, "")
-	}
-	job, since := "burst "+l.tool.Name, later(term.Time, now.Add(-rule.Window))
-	var counts store.CallCounts
-	var compared time.Time
-	err := l.Project.Store.View(ctx, func(tx *store.Tx) (err error) {
-		if counts, err = tx.CallCounts(l.callsSince(since)); err == nil {
-			compared, err = tx.Ran(job)
-		}
-		return err
-	})
-	switch trouble, bursts := watch.Bursts(rule, counts); {
-	case err != nil:
-		return err
-	case !bursts:
-		return l.alarm(ctx, watch.AlarmBurst, "")
-	case !fresh || open && !watch.Retry(alarm.Raised, compared, now):
-		return nil
-	default:
-		err := l.remedy(ctx, watch.AlarmBurst, &duel{look: l, trouble: trouble, since: since, hurried: true})
-		return errors.Join(err, l.SetRan(ctx, job))
-	}
-}
-
 func (l *look) callsSince(since time.Time) store.CallFilter {
 	return store.CallFilter{Tool: l.tool.Name, Version: l.live.ID, Since: since}
 }

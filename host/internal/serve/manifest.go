@@ -104,6 +104,8 @@ func (m *manifests) reader(manifest rollout.Manifest) mcp.ResourceHandler {
 			return nil, fmt.Errorf("the manifest of %s cannot be read: see the server's log", manifest.Version)
 		}
 		text, err := json.Marshal(whole)
-		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: req.Params.URI, MIMEType: "application/json", Text: string(text)}}}, err
+		result := &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: req.Params.URI, MIMEType: "application/json", Text: string(text)}}}
+		result.CacheScope = "private" // it may have taken a token to read it
+		return result, err
 	}
 }

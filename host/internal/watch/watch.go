@@ -10,6 +10,7 @@ import (
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/store"
+	"github.com/airlock/airlock/host/internal/tool"
 )
 
 // Actor is who the log says made the watch's moves, and raised every alarm.
@@ -104,4 +105,21 @@ func Bursts(rule config.Burst, c store.CallCounts) (Trouble, bool) {
 		return Trouble{}, false
 	}
 	return Trouble{Calls: true, Bar: 1 - rule.Share, Why: fmt.Sprintf("%d of its last %d calls failed", c.Errors, c.Calls)}, true
+}
+
+// OneCaller reports whether the failures among recorded calls are all one caller's, while
+// others call enough to show that the tool works. Its arguments are then the likely cause.
+func OneCaller(calls []store.Call) bool {
+	failing, answered := map[string]bool{}, 0
+	for i := range calls {
+		if status := tool.Status(calls[i].Status); status == tool.Failed || status == tool.InvalidResult {
+			failing[calls[i].Caller] = true
+		}
+	}
+	for i := range calls {
+		if tool.Status(calls[i].Status) == tool.OK && !failing[calls[i].Caller] {
+			answered++
+		}
+	}
+	return len(failing) == 1 && answered >= MinCalls
 }
