@@ -13,7 +13,7 @@ const root = "github.com/airlock/airlock/"
 // earlier lines.
 var layers = []string{
 	"sdk/internal/native scorers/value",
-	"sdk wasm memory jsonx textfile term builtin wasmtest script wire plugins/prelude model/modeltest",
+	"sdk wasm memory jsonx textfile term builtin wasmtest script wire plugins/prelude model/modeltest keep upstream/upstreamtest",
 	"sdk/sdktest scorers/words scorers/schema scorers/verdict",
 	"scorers plugins/critics gotos bundle replay schema",
 	"meter",
@@ -23,12 +23,13 @@ var layers = []string{
 	"worker capability verify/stock",
 	"host",
 	"source contract corpus/typed model",
-	"corpus critic hypermcp gate scaffold",
+	"corpus critic hypermcp gate scaffold audit",
 	"build config tool pack promptfoo corpus/audit",
-	"eval store registry foreign",
-	"project",
+	"eval store registry foreign upstream",
+	"project access budget record watch",
+	"compare",
 	"rollout doctor verify report/chart report/diff",
-	"shadow shadow/projecttest report",
+	"shadow shadow/projecttest report guard",
 	"serve",
 }
 

@@ -12,26 +12,8 @@ var format1 string
 //go:embed migrations/002.sql
 var format2 string
 
-//go:embed migrations/002_shadow.sql
-var part0 string
-
-//go:embed migrations/002_budgets.sql
-var part1 string
-
-//go:embed migrations/002_records.sql
-var part2 string
-
-//go:embed migrations/002_watch.sql
-var part3 string
-
-//go:embed migrations/002_access.sql
-var part4 string
-
-//go:embed migrations/002_rewrites.sql
-var part5 string
-
 // migrations[n] takes a store from format n to n+1. A released one never changes.
-var migrations = []string{format1, format2 + part0 + part1 + part2 + part3 + part4 + part5}
+var migrations = []string{format1, format2}
 
 const formatQuery = `PRAGMA user_version`
 
