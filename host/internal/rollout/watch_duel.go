@@ -142,6 +142,8 @@ func (p *rerun) add(ctx context.Context, c *store.Call) error {
 			}
 		case o.Status == tool.OK:
 			scores[i] = 1
+		case o.Error.Code == tool.CodeUnavailable: // an upstream's outage is nobody's gain
+			return nil
 		case o.Error.Code == host.CodeTimeout:
 			p.timeouts++
 		}
