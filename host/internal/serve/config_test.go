@@ -33,7 +33,9 @@ func (c *client) wantTools(want ...string) {
 	c.t.Helper()
 	var got []string
 	for _, t := range Must(c.ListTools(c.t.Context(), nil)).Tools {
-		got = append(got, strings.TrimSpace(t.Name+" "+t.Description))
+		if t.Name != feedbackName {
+			got = append(got, strings.TrimSpace(t.Name+" "+t.Description))
+		}
 	}
 	if !slices.Equal(got, want) {
 		c.t.Errorf("the tools are %q, want %q", got, want)
