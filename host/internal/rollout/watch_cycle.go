@@ -189,7 +189,7 @@ func (r Rollout) survey(ctx context.Context, t *config.Tool, v store.Version) (*
 	defer r.Project.Store.Cache().Flush(ctx)
 	report, err := r.run(ctx, g, "scoring "+t.Name+" "+v.ID, s, cases, opts)
 	if err != nil || report.Inconclusive {
-		return nil, failed("a scorer or a model failed")
+		return nil, failed("a scorer, a model or an upstream failed")
 	}
 	return &surveyed{report, g}, nil
 }
