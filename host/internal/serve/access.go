@@ -15,6 +15,9 @@ import (
 // DefaultCaller is the name of a client that shows no token.
 const DefaultCaller = "local"
 
+// validKey is where a TokenInfo has the context that ends with its token.
+const validKey = "valid"
+
 // identityOf returns who made an MCP request.
 func (s *Server) identityOf(req mcp.Request) access.Identity {
 	if extra := req.GetExtra(); extra != nil {
@@ -38,7 +41,6 @@ func (s *Server) identity(token *auth.TokenInfo) access.Identity {
 // authenticated lets a request through if it has a token, or needs none. One that
 // is still open, such as a stream, ends when its token does.
 func (s *Server) authenticated(next http.Handler, exposed bool) http.Handler {
-	const validKey = "valid"
 	verify := func(_ context.Context, secret string, r *http.Request) (*auth.TokenInfo, error) {
 		who, valid, err := s.keys.Check(secret)
 		if err != nil {
@@ -63,6 +65,19 @@ func (s *Server) authenticated(next http.Handler, exposed bool) http.Handler {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="airlock"`)
 		guarded.ServeHTTP(w, r)
 	})
+}
+
+// whileValid stops a call when its token ends. To end its HTTP request is not enough:
+// in a session, a call outlives that.
+func (s *Server) whileValid(ctx context.Context, c *call, next rest) error {
+	extra := c.request.GetExtra()
+	if extra == nil || extra.TokenInfo == nil {
+		return next.run(ctx)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(extra.TokenInfo.Extra[validKey].(context.Context), cancel)()
+	return next.run(ctx)
 }
 
 // until returns a request that is also cancelled when ctx ends.

@@ -201,3 +201,19 @@ func TestTLSFollowsItsFiles(t *testing.T) {
 		wantSerial(2)
 	})
 }
+
+func TestRevokingATokenStopsItsCallInASession(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, oneTool).start(Sleep(5*time.Second), Answer("a"))
+		f.overPipes()
+		ada := f.bearer("ada", 0)
+		header, _ := f.wantStatus(200, "POST", Path, initializeRequest, "Authorization", ada)
+		session := []string{"Authorization", ada, "Mcp-Session-Id", header.Get("Mcp-Session-Id")}
+		f.wantStatus(202, "POST", Path, `{"jsonrpc":"2.0","method":"notifications/initialized"}`, session...)
+		go f.wantStatus(200, "POST", Path, `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"t"}}`, session...)
+		pass(time.Second)
+		Must(f.Rollout.RevokeTokens(f.ctx, "ada"))
+		pass(time.Second)
+		f.log.Want(t, "call stopped")
+	})
+}

@@ -13,6 +13,7 @@ type stage func(s *Server, ctx context.Context, c *call, next rest) error
 // stages run from first to last, and then the tool.
 var stages = []stage{
 	(*Server).measure,
+	(*Server).whileValid,
 	(*Server).record,
 	(*Server).spend,
 	(*Server).confirm,
