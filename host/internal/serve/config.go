@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"log/slog"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"time"
@@ -21,8 +22,7 @@ type configFile struct {
 
 // reload returns the config that succeeds old, or nil if there is none yet.
 func (f *configFile) reload(old *config.Project) *config.Project {
-	sources := old.Sources()
-	saved := f.watch.saved(slices.DeleteFunc(old.Inputs(), func(path string) bool { return slices.Contains(sources, path) })...)
+	saved := f.watch.saved(followed(old)...)
 	// What mends a fault may be a file that no good config has named yet.
 	if !saved && (f.fault == "" || time.Since(f.faultyAt) < firstPause) {
 		return nil
@@ -39,11 +39,34 @@ func (f *configFile) reload(old *config.Project) *config.Project {
 	return cfg
 }
 
+// followed lists the files whose saving is a reload. Of the sources, those are only
+// what judges live calls: any other waits for a proposal or an evaluation.
+func followed(cfg *config.Project) []string {
+	sources := cfg.Sources()
+	paths := slices.DeleteFunc(cfg.Inputs(), func(path string) bool { return slices.Contains(sources, path) })
+	for _, name := range cfg.Names() {
+		t := cfg.Tools[name]
+		var judges []config.Scorer
+		if t.Critique.Sample > 0 {
+			judges = slices.Clone(t.Critics)
+		}
+		for _, g := range t.Guards {
+			judges = append(judges, g.Scorer)
+		}
+		for _, j := range judges {
+			if !j.Builtin && filepath.IsAbs(j.Use) {
+				paths = append(paths, j.Use)
+			}
+		}
+	}
+	return paths
+}
+
 // apply gives each tool of cfg a slot, and closes the others.
 func (s *Server) apply(ctx context.Context, cfg *config.Project) {
 	fixed := func(c *config.Project) []any { return []any{c.Sandbox, c.Models, c.Budget} }
 	if !reflect.DeepEqual(fixed(cfg), fixed(s.rollout.Project.Config)) {
-		s.log.Warn("restart the server to change sandbox, models or budget")
+		s.log.Warn("restart the server to change sandbox or models, or the budget of anything but a served call")
 	}
 	s.config.Store(cfg)
 	s.mirror.Cover(cfg.Names())

@@ -193,3 +193,16 @@ server: {budgets: {tools: {"p*": {calls: 0}}}}`, endpoint.URL, noTilde)
 	}
 	c.expect("passed", `{}`, `budget: tool passed (as p*) may use 0 calls`)
 }
+
+func TestAnEditedGuardIsLoadedAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := guarded(t, `guards: [{use: g.wasm, export: invoke}]`)
+		f.Write("g.wasm", Answer("true"))
+		c := f.start(Answer("ok")).connect(overStdio)
+		pass(aSave)
+		c.want("t", "ok")
+		f.Write("g.wasm", Answer("false"))
+		pass(aSave)
+		c.expect("t", `{}`, `blocked the result`)
+	})
+}
