@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -115,4 +116,17 @@ func TestNothingThatIsRedactedReachesTheDisk(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTheLogQuotesACallAsItsRecordWould(t *testing.T) {
+	for settings, want := range map[string]string{"{redact: [email]}": "no [redacted]", "false": "plugin_error: [redacted]"} {
+		synctest.Test(t, func(t *testing.T) {
+			f := newFixture(t, recordedTool)
+			f.recordWith(settings, recordedTool)
+			f.start(Print("hello ada@example.com"), Fail("no ada@example.com")).connect(overStdio).expect("t", `{}`, "no ada@example.com")
+			if log := f.log.String(); strings.Contains(log, "ada@") || !strings.Contains(log, want) {
+				t.Errorf("with %s the log is:\n%s", settings, log)
+			}
+		})
+	}
 }

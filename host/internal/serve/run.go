@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/compare"
 	"github.com/airlock/airlock/host/internal/model"
+	"github.com/airlock/airlock/host/internal/record"
 	"github.com/airlock/airlock/host/internal/store"
 	"github.com/airlock/airlock/host/internal/tool"
 )
@@ -28,7 +30,7 @@ func (s *slot) run(ctx context.Context, c *call) error {
 	defer live.calls.Done()
 	if canary != nil {
 		defer canary.calls.Done()
-		defer s.countForCanary(c, store.Pair{Candidate: canary.id, Live: live.id})
+		defer s.countForCanary(ctx, c, store.Pair{Candidate: canary.id, Live: live.id})
 		if rand.Float64() < c.entry.Promote.Canary.Share {
 			// Arguments that it refuses have done nothing, and the live contract may allow them.
 			if err := s.runOn(ctx, canary, c); err != nil || c.outcome.Status != tool.InvalidArguments {
@@ -52,12 +54,13 @@ func (s *slot) runOn(ctx context.Context, v *version, c *call) (err error) {
 		s.log.Warn("call stopped", "version", v.id, "error", err)
 		return err
 	}
-	s.report(v, c.outcome)
+	s.report(v, c)
 	return nil
 }
 
-func (s *slot) countForCanary(c *call, pair store.Pair) {
-	if c.outcome.Status != "" {
+// countForCanary leaves out a call that a budget stopped, which says nothing of the version.
+func (s *slot) countForCanary(ctx context.Context, c *call, pair store.Pair) {
+	if c.outcome.Status != "" && (c.outcome.Error == nil || !outOfBudget(ctx)) {
 		s.server.mirror.Served(pair, c.version, c.outcome)
 	}
 }
@@ -93,17 +96,32 @@ func (s *slot) again(ctx context.Context, id string, r tool.Request) (tool.Outco
 }
 
 // report logs what an operator would want to know of a call: never its
-// arguments or result.
-func (s *slot) report(v *version, o tool.Outcome) {
-	for _, e := range o.Trace {
+// arguments or result, and what may quote them only as the record would have it.
+func (s *slot) report(v *version, c *call) {
+	o := &c.outcome
+	failed := o.Status == tool.Failed || o.Status == tool.InvalidResult
+	if !failed && !slices.ContainsFunc(o.Trace, func(e host.Event) bool { return e.Denied || e.Kind == "log" }) {
+		return
+	}
+	rules := s.server.config.Load().Server.Record
+	told := store.Call{Args: c.args, Output: o.Value, Trace: o.Trace, Tape: o.Tape}
+	if failed {
+		told.Message = o.Error.Message
+	}
+	told = record.Redactor(rules.Redact).Call(told)
+	shown := store.Excerpt
+	if !s.server.dev && (rules.Off || c.entry.Private) {
+		shown = func(string) string { return record.Mask }
+	}
+	for _, e := range told.Trace {
 		switch {
 		case e.Denied:
-			s.log.Warn("denied", "version", v.id, "kind", e.Kind, "target", store.Excerpt(e.Target), "detail", store.Excerpt(e.Detail))
+			s.log.Warn("denied", "version", v.id, "kind", e.Kind, "target", shown(e.Target), "detail", shown(e.Detail))
 		case e.Kind == "log":
-			s.log.Info("plugin log", "version", v.id, "as", e.Op, "text", store.Excerpt(e.Detail))
+			s.log.Info("plugin log", "version", v.id, "as", e.Op, "text", shown(e.Detail))
 		}
 	}
-	if o.Status == tool.Failed || o.Status == tool.InvalidResult {
-		s.log.Warn("call failed", "version", v.id, "error", store.Excerpt(explain(o.Error)))
+	if failed {
+		s.log.Warn("call failed", "version", v.id, "error", explain(&host.Error{Code: o.Error.Code, Message: shown(told.Message)}))
 	}
 }

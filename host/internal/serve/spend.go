@@ -56,7 +56,7 @@ func (s *Server) pay(ctx context.Context, c *call, budgets *config.Budgets, next
 	defer pass.End()
 	ctx = s.rollout.Project.Alone(ctx)
 	run := model.RunOf(ctx)
-	run.Parent = pass
+	run.Budget, run.Parent = s.config.Load().Budget, pass
 	err = next.run(ctx)
 	if r := pass.Refused(); r != nil && err == nil && c.outcome.Error != nil {
 		took := c.outcome.Result
@@ -66,6 +66,12 @@ func (s *Server) pay(ctx context.Context, c *call, budgets *config.Budgets, next
 	spent := run.Spent() // by guards and critics too
 	c.outcome.Tokens, c.outcome.Cost = max(c.outcome.Tokens, spent.Tokens), max(c.outcome.Cost, spent.Cost)
 	return err
+}
+
+// outOfBudget reports whether a budget has refused a request of the call that ctx is for.
+func outOfBudget(ctx context.Context) bool {
+	pass, ok := model.RunOf(ctx).Parent.(*budget.Pass)
+	return ok && pass.Refused() != nil
 }
 
 // rulesFor lists the caller's budget, and then the tool's.

@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/airlock/airlock/host/internal/model/modeltest"
+	"github.com/airlock/airlock/host/internal/rollout"
 	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive // its steps read as a language
 )
 
@@ -124,4 +126,20 @@ func TestTheBreakerStopsAStorm(t *testing.T) {
 		pass(aMoment)
 		c.want("t", "mended")
 	})
+}
+
+func TestASpentBudgetIsNotTheCanarysError(t *testing.T) {
+	f, _ := withModel(t, `tools: {t: {source: t.wasm, allow: {models: [m]}, budget: {tokens: 1},
+  promote: {shadow: {calls: 0}, canary: {share: 0.5, calls: 10}}}}`)
+	f.watPlugin("new.wasm", askModel+answerTrue)
+	id := Must(f.Propose(t.Context(), "t", rollout.ProposeOptions{Source: filepath.Join(f.Dir, "new.wasm")})).ID
+	Must(f.Approve(t.Context(), id, rollout.ApproveOptions{}))
+	c := f.start().connect(overStdio)
+	for range 20 {
+		c.expect("t", `{}`, `"airlock/budget":"tools.t.budget.tokens"`)
+	}
+	f.stop()
+	if rates := Must(f.Status(t.Context())).Tools[0].Candidates[0].Canary; rates.Candidate.Calls+rates.Live.Calls != 0 {
+		t.Errorf("the counts are %+v", rates)
+	}
 }
