@@ -83,8 +83,12 @@ func (a adding) printPending(offers []rollout.Offer) {
 		a.stdout.Line("")
 	}
 	a.stdout.Line("Waiting for a person: %s. Nothing was added.", count(len(offers), "correction"))
+	accept := []string{"corpus", "add", a.tool, offers[0].ID}
+	if offers[0].Redacted {
+		accept = append(accept, "--force")
+	}
 	a.printNext(
-		a.step("accept the first", "corpus", "add", a.tool, offers[0].ID),
+		a.step("accept the first", accept...),
 		a.step("turn it away", "corpus", "add", a.tool, offers[0].ID, "--decline"))
 }
 
