@@ -128,6 +128,33 @@ func TestCompare(t *testing.T) {
 	}
 }
 
+func TestAnUpstreamsFieldIsNoiseOnlyWhileItKeepsChanging(t *testing.T) {
+	for live, want := range map[string]int{
+		`{"a":1} {"a":2}`:         9,
+		`{"a":1} {"a":2} {"a":3}`: 7,
+		`{"a":1} {"a":2} {"a":3} {"a":4} {"a":5} {"a":6} {"a":7}`: 1,
+	} {
+		c := &Comparer{Tool: &config.Tool{}, Candidate: replying(t, `{"a":0}`)}
+		if got := c.against(t, replying(t, strings.Fields(live)...), 10, true, nil); got.Disagreements != want {
+			t.Errorf("%s: got %d disagreements, want %d", live, got.Disagreements, want)
+		}
+	}
+}
+
+func TestFailingAlikeInAnOutageIsNoEvidence(t *testing.T) {
+	for detail, want := range map[string]int{
+		"status 503, sent 0 bytes": 1, "status 429, sent 0 bytes": 1, "connection refused": 1, "status 404, sent 0 bytes": 0,
+	} {
+		live := tool.Outcome{Status: tool.Failed, Error: &host.Error{Code: host.CodePluginError}}
+		live.Trace, live.Tape = []host.Event{{Kind: "http", Failed: true, Detail: detail}}, new(host.Tape)
+		c := &Comparer{Tool: &config.Tool{}, Candidate: replying(t, "fail")}
+		got, err := c.Compare(t.Context(), []Call{{Args: []byte("{}"), Version: "v1", Outcome: live}})
+		if err != nil || got[0].Incomparable != want || got[0].Calls != 1-want {
+			t.Errorf("%s: got %+v, %v", detail, got, err)
+		}
+	}
+}
+
 func TestABlockedCallIsComparedByWhatTheToolGave(t *testing.T) {
 	guard := &host.CallOptions{Check: func([]byte) error { return &host.Error{Code: "blocked"} }}
 	c := &Comparer{Tool: &config.Tool{}, Candidate: replying(t, "rude", "kind")}

@@ -19,12 +19,15 @@ type noise struct {
 	// kept, in case a client repeats them.
 	results map[[sha256.Size]byte][]byte
 	bytes   int
+	// changes counts the repeats on which each field changed.
+	changes map[string]int
+	repeats int
 }
 
 // about starts over if what is known is of another version.
 func (n *noise) about(version string) {
 	if n.fields == nil || n.version != version {
-		*n = noise{version: version, fields: map[string]bool{}, results: map[[sha256.Size]byte][]byte{}}
+		*n = noise{version: version, fields: map[string]bool{}, changes: map[string]int{}, results: map[[sha256.Size]byte][]byte{}}
 	}
 }
 
@@ -39,6 +42,21 @@ func (n *noise) learn(fields []string) {
 	}
 }
 
+// weigh is learn for an upstream, whose world moves on between two calls. A field is
+// noise only while it has changed on most repeats, and on more than one. Otherwise
+// one edit of a file would end the comparing of every file's content.
+func (n *noise) weigh(changed []string) {
+	n.repeats++
+	for _, f := range changed {
+		if f != whole && (n.changes[f] > 0 || len(n.changes) < store.MaxFields) {
+			n.changes[f]++
+		}
+	}
+	for f, changes := range n.changes {
+		n.fields[f] = changes > 1 && 2*changes > n.repeats
+	}
+}
+
 // repeated returns where a result differs from the last for the same arguments.
 func (n *noise) repeated(args []byte, o tool.Outcome, ignore []string) (fields []string) {
 	if o.Error != nil {
@@ -48,6 +66,7 @@ func (n *noise) repeated(args []byte, o tool.Outcome, ignore []string) (fields [
 	if last, ok := n.results[key]; ok {
 		fields = differences(last, o.Value, ignore)
 		n.bytes -= len(key) + len(last)
+		n.weigh(fields)
 	}
 	if n.bytes > maxRemembered {
 		clear(n.results)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -77,6 +78,8 @@ func (p *pair) obstacle(fault error) string {
 		return "a model was down for the live call, or past its budget"
 	case unavailable(p.live) || unavailable(p.candidate):
 		return "an upstream did not answer"
+	case p.live.Status == tool.Failed && slices.ContainsFunc(p.live.Trace, serverWasDown):
+		return "the live call failed while a server that it asked was down"
 	case fault != nil:
 		return p.quote.name(fault.Error())
 	case len(missed) > 0 && missed[0].Op == "dropped":
@@ -85,6 +88,17 @@ func (p *pair) obstacle(fault error) string {
 		return strings.TrimSpace(fmt.Sprintf("the live call has no answer to %s %s %s", missed[0].Kind, missed[0].Op, p.quote.text(missed[0].Target)))
 	}
 	return ""
+}
+
+// serverWasDown reports whether a request got no reply, or one that says to come back
+// later. Any two versions agree on failing then, which is no evidence for either.
+func serverWasDown(e host.Event) bool {
+	if e.Kind != "http" || !e.Failed {
+		return false
+	}
+	var status int
+	_, err := fmt.Sscanf(e.Detail, "status %d,", &status)
+	return err != nil || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }
 
 func unavailable(o tool.Outcome) bool { return codeOf(o) == tool.CodeUnavailable }
@@ -121,10 +135,10 @@ func (c *Comparer) leaveOutNoise(ctx context.Context, p *pair) error {
 		}
 		if len(again.Tape.Missed()) == 0 && codeOf(again) == codeOf(p.live) {
 			own = resultDifferences(p.live, again, p.ignore)
+			c.noise.learn(own)
 			p.writes = without(p.writes, p.writeDifferences(again, p.ignore))
 		}
 	}
-	c.noise.learn(own)
 	if codeOf(p.live) == codeOf(p.candidate) {
 		p.fields = slices.DeleteFunc(p.fields, func(f string) bool {
 			noisy := c.noise.fields[f] || slices.Contains(own, f)
