@@ -79,15 +79,21 @@ func schemaFaults(c contract.Contract) (faults []string) {
 	var keywords map[string]json.RawMessage
 	if len(c.InputSchema) == 0 {
 		faults = append(faults, "it has no input schema")
-	} else if _, err := schema.Compile(c.InputSchema); err != nil {
+	} else if _, err := schema.Compile(c.InputSchema); invalid(err) {
 		faults = append(faults, fmt.Sprintf("its input schema is not valid: %.200s", err))
 	} else if json.Unmarshal(c.InputSchema, &keywords) != nil || !jsonx.Equal(keywords["type"], []byte(`"object"`)) {
 		faults = append(faults, `its input schema is not of "type": "object", as MCP demands`)
 	}
-	if _, err := schema.Compile(c.OutputSchema); err != nil {
+	if _, err := schema.Compile(c.OutputSchema); invalid(err) {
 		faults = append(faults, fmt.Sprintf("its output schema is not valid: %.200s", err))
 	}
 	return faults
+}
+
+// invalid excuses a pattern that Go lacks, such as a lookahead, which an upstream may
+// well have. A plugin with one does not load, and that is a finding of its own.
+func invalid(err error) bool {
+	return err != nil && !strings.Contains(err.Error(), "invalid or unsupported Perl syntax")
 }
 
 // textOf returns all the keys and strings of a schema, with JSON's escapes undone.

@@ -26,6 +26,7 @@ func TestDefinition(t *testing.T) {
 		{"Adds.\n\tTwo lines, café\u00a0日本語", object, ""},
 		{"👩\u200d💻 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3 می\u200cخواهم", object, ""},
 		{" ", object, NoDescription},
+		{"x", `{"type":"object","properties":{"a":{"pattern":"^(?!x)"}}}`, ""},
 		{"x", "", BadSchema},
 		{"x", `{"type":"string"}`, BadSchema},
 		{"x", `{"type":"object","required":3}`, BadSchema},

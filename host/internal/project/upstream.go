@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/contract"
+	"github.com/airlock/airlock/host/internal/schema"
 	"github.com/airlock/airlock/host/internal/source"
 	"github.com/airlock/airlock/host/internal/store"
 	"github.com/airlock/airlock/host/internal/textfile"
@@ -95,11 +97,23 @@ func (p *Project) DescribeUpstream(ctx context.Context, t *config.Tool, u Upstre
 	offer = contract.Contract{Description: listed.Description}
 	offer.InputSchema, _ = listed.InputSchema.(json.RawMessage)
 	offer.OutputSchema, _ = listed.OutputSchema.(json.RawMessage)
-	if err := checkOffer(Fill(contract.Contract{}, offer, t.Declared)); err != nil {
+	if err := checkOffer(Checkable(Fill(contract.Contract{}, offer, t.Declared))); err != nil {
 		return nil, offer, err
 	}
 	module, err = json.Marshal(upstreamModule{u, listed.Title, listed.Annotations, listed.Icons, listed.Meta})
 	return module, offer, err
+}
+
+// Checkable is what an upstream's tool is held to: its contract, less any schema with a
+// pattern that Go lacks, such as a lookahead. That is no fault of the tool, and its
+// server can check for itself.
+func Checkable(c contract.Contract) contract.Contract {
+	for _, raw := range []*json.RawMessage{&c.InputSchema, &c.OutputSchema} {
+		if _, err := schema.Compile(*raw); err != nil && strings.Contains(err.Error(), "error parsing regexp") {
+			*raw = nil
+		}
+	}
+	return c
 }
 
 // lookUp returns a tool as its server lists it or, failing that, the names that it does list.
@@ -134,7 +148,7 @@ func (p *Project) loadUpstream(t *config.Tool, module []byte, c contract.Contrac
 	}
 	named := t.Upstream == m.Server && server.OwnName(t) == m.Tool
 	readOnly := named && t.ReadOnly || server.IsReadOnly(m.Tool) && !t.Confirm
-	bound, err := tool.NewRemote(p.remote(server, m.Tool, t.Limits.Timeout), c, readOnly)
+	bound, err := tool.NewRemote(p.remote(server, m.Tool, t.Limits.Timeout), Checkable(c), readOnly)
 	if err != nil {
 		return nil, err
 	}

@@ -6,12 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
-	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/airlock/airlock/host/internal/contract"
-	"github.com/airlock/airlock/host/internal/schema"
+	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/store"
 	"github.com/airlock/airlock/host/internal/tool"
 	"github.com/airlock/airlock/host/internal/upstream"
@@ -49,13 +48,9 @@ func (u *upstreams) publishTool(o *offer, listing mcp.Tool) (err error) {
 	return nil
 }
 
-// checkable returns nil for a schema with a pattern that Go lacks, such as a lookahead.
-// That is no fault of the tool, and its server can check for itself.
+// checkable is project.Checkable for one schema.
 func checkable(raw json.RawMessage) json.RawMessage {
-	if _, err := schema.Compile(raw); err != nil && strings.Contains(err.Error(), "error parsing regexp") {
-		return nil
-	}
-	return raw
+	return project.Checkable(contract.Contract{InputSchema: raw}).InputSchema
 }
 
 // sentKey leads to where send keeps the upstream's own result.
