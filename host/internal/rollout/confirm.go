@@ -141,6 +141,8 @@ func (r Rollout) confirm(ctx context.Context, id string, a Answer) (item Item, e
 	err = r.Project.Store.Update(ctx, func(tx *store.Tx) error {
 		if item, err = r.confirmation(tx, id); err != nil {
 			return err
+		} else if item.Answer != nil && item.Answer.Agree {
+			return fmt.Errorf("%s no longer waits (%s): the call has been let through", id, item.Answer.Ruling())
 		} else if item.Answer != nil {
 			return fmt.Errorf("%s no longer waits (%s): the client must make the call again", id, item.Answer.Ruling())
 		}

@@ -32,7 +32,7 @@ type ToolStatus struct {
 	ScoreSplit string   `json:"score_split,omitempty"` // "all", "dev" or "hidden"
 
 	// WinsNeeded is the hidden groups that the next candidate must win if it
-	// loses none. It is 0 for a tool with no corpus.
+	// loses none. It is 0 for a tool with no corpus, or that cannot be run on one.
 	WinsNeeded   int  `json:"wins_needed"`
 	HiddenGroups int  `json:"hidden_groups"`
 	SplitSpent   bool `json:"split_spent"`
@@ -102,9 +102,11 @@ func (r Rollout) toolStatus(ctx context.Context, s *ToolStatus) error {
 	if err != nil {
 		return err
 	}
-	if _, err := r.live(ctx, t); err != nil {
+	first, err := r.live(ctx, t)
+	if err != nil {
 		return err
 	}
+	servedOnly := r.servedOnly(ctx, t, first)
 	if err := r.adoptCallees(ctx, t); err != nil {
 		return err
 	}
@@ -125,7 +127,7 @@ func (r Rollout) toolStatus(ctx context.Context, s *ToolStatus) error {
 			s.Upstream = t.Upstream
 		}
 		s.Warnings = append(s.Warnings, r.drift(t, live)...)
-		if err := r.listVersions(tx, s, t, g, live); err != nil || g == nil || t.Corpus == "" {
+		if err := r.listVersions(tx, s, t, g, live); err != nil || g == nil || t.Corpus == "" || servedOnly && live.ID == first.ID {
 			return err
 		}
 		return s.addStanding(tx, g, live)

@@ -37,6 +37,20 @@ func (r Rollout) upstreamDrift(t *config.Tool, live store.Version, stored source
 		config.FileName, t.Name, live.ID, was)}
 }
 
+// servedOnly reports whether a version is an upstream's tool that is not run on cases.
+// It starts no server.
+func (r Rollout) servedOnly(ctx context.Context, t *config.Tool, v store.Version) bool {
+	if !r.Project.IsUpstream(v) {
+		return false
+	}
+	loaded, err := r.Project.LoadVersion(ctx, t, v)
+	if err != nil {
+		return false
+	}
+	defer loaded.Close()
+	return loaded.ServedOnly()
+}
+
 // notRunnable says why an upstream's tool is not run on cases. It matches tool.ErrNotSent.
 func notRunnable(t *config.Tool) error {
 	advice := fmt.Sprintf("it is not declared read-only. If calling it changes nothing, set tools.%s.read_only to true", t.Name)

@@ -75,6 +75,9 @@ func TestAnUpstreamThatWritesIsSentNothing(t *testing.T) {
 	if f.wantError(err, "set tools.t.read_only"); !errors.Is(err, tool.ErrNotSent) {
 		t.Fatal(err)
 	}
+	if status := f.status(); status.WinsNeeded != 0 {
+		t.Fatalf("the status tells of a gate that no rewrite meets: %+v", status)
+	}
 	f.wantError(errorOf(f.Propose(f.ctx, "t", ProposeOptions{})), "is already live, as v1: name a rewrite")
 	f.want(f.propose(rightOn(60)), "v2", gate.Review, gate.CodeScoredAlone, gate.CodeEquivalentRoute)
 	if alone := must(f.Show(f.ctx, "v2")).Evidence.Alone; alone.Cases != 50 || alone.Failures != 20 {

@@ -143,6 +143,7 @@ func (p *rerun) add(ctx context.Context, c *store.Call) error {
 		case o.Status == tool.OK:
 			scores[i] = 1
 		case o.Error.Code == tool.CodeUnavailable: // an upstream's outage is nobody's gain
+			p.timeouts++ // it may have hung for a minute
 			return nil
 		case o.Error.Code == host.CodeTimeout:
 			p.timeouts++
