@@ -45,6 +45,11 @@ func (p *Project) Load(ctx context.Context, t *config.Tool, module []byte, c con
 	if trust.Origin == OriginUpstream {
 		return p.loadUpstream(t, module, c, listed)
 	}
+	if t.Upstream != "" {
+		if err := checkInherited(t, c); err != nil {
+			return nil, err
+		}
+	}
 	spec, err := p.toolSpec(t, trust)
 	if err != nil {
 		return nil, err

@@ -116,6 +116,17 @@ func Checkable(c contract.Contract) contract.Contract {
 	return c
 }
 
+// checkInherited refuses a rewrite whose schema only the upstream could check.
+func checkInherited(t *config.Tool, c contract.Contract) error {
+	key := "input_schema"
+	if kept := Checkable(c); len(kept.InputSchema) == len(c.InputSchema) {
+		if key = "output_schema"; len(kept.OutputSchema) == len(c.OutputSchema) {
+			return nil
+		}
+	}
+	return fmt.Errorf("the %s of %s has a pattern that Go's regexp lacks, such as a lookahead, so no rewrite can be held to it: give another by --contract, or set tools.%[2]s.%[1]s and propose the entry's own source", key, t.Name)
+}
+
 // lookUp returns a tool as its server lists it or, failing that, the names that it does list.
 func (p *Project) lookUp(ctx context.Context, u UpstreamTool) (listed *mcp.Tool, names []string, err error) {
 	server, err := p.upstream(u.Server)

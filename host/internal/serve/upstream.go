@@ -2,6 +2,7 @@ package serve
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/store"
 	"github.com/airlock/airlock/host/internal/upstream"
 )
 
@@ -103,6 +105,21 @@ func (u *upstreams) awaitStart(sources []source) {
 	}
 	u.reconcile()
 	u.listed.open()
+	<-ctx.Done()
+	u.startWithoutClaims()
+}
+
+// startWithoutClaims lets the server start without the entries whose first version
+// still waits for an upstream's list. They are announced once they have it.
+func (u *upstreams) startWithoutClaims() {
+	for _, slot := range u.server.allSlots() {
+		if t := slot.tool.Load(); t.Upstream != "" && !slot.started.isOpen() {
+			if _, err := u.server.live(u.open, t); errors.Is(err, store.ErrNotFound) {
+				slot.log.Warn("starting without it, since its upstream has not yet listed its tools", "upstream", t.Upstream)
+				slot.started.open()
+			}
+		}
+	}
 }
 
 func (u *upstreams) keepUp() {
