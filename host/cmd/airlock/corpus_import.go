@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/airlock/airlock/host/internal/promptfoo"
-	"github.com/airlock/airlock/host/internal/registry"
 	"github.com/airlock/airlock/host/internal/term"
+	"github.com/airlock/airlock/host/internal/textfile"
 )
 
 type importedCorpus struct {
@@ -67,7 +67,7 @@ func importCorpus(from, to string, force bool) (importedCorpus, error) {
 	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 		return importedCorpus{}, err
 	}
-	if err := registry.WriteFile(to, suite.Corpus); err != nil {
+	if err := textfile.WriteFile(to, suite.Corpus); err != nil {
 		return importedCorpus{}, fmt.Errorf("cannot write %w", err)
 	}
 	return importedCorpus{

@@ -13,6 +13,7 @@ import (
 	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/registry"
 	"github.com/airlock/airlock/host/internal/term"
+	"github.com/airlock/airlock/host/internal/textfile"
 )
 
 // packageResult describes a package file that was written.
@@ -101,7 +102,7 @@ func (a *app) pack(ctx context.Context, path string, f packFlags) (packageResult
 	}
 	p.Digest = pack.Digest(data)
 	output := a.inDir(cmp.Or(f.output, p.Manifest.Name+pack.Ext))
-	return newPackageResult(output, data, p), registry.WriteFile(output, data)
+	return newPackageResult(output, data, p), textfile.WriteFile(output, data)
 }
 
 func nameOfPath(path string) string {

@@ -16,6 +16,7 @@ import (
 	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/registry"
 	"github.com/airlock/airlock/host/internal/term"
+	"github.com/airlock/airlock/host/internal/textfile"
 )
 
 type pullFileResult struct {
@@ -67,12 +68,12 @@ func (a *app) savePackage(ctx context.Context, ref, output string) (pullFileResu
 		return pullFileResult{}, fmt.Errorf("%s or its signature exists, and is another: name the file with -o", path)
 	}
 	result := pullFileResult{packageResult: newPackageResult(path, found.File.Data, found.Package), Ref: ref, Pin: found.Pin, Signer: found.Signer}
-	if err := registry.WriteFile(path, found.File.Data); err != nil {
+	if err := textfile.WriteFile(path, found.File.Data); err != nil {
 		return result, err
 	}
 	if found.File.Signature != nil {
 		result.Signature = path + pack.SignatureExt
-		return result, registry.WriteFile(result.Signature, found.File.Signature)
+		return result, textfile.WriteFile(result.Signature, found.File.Signature)
 	}
 	if err := os.Remove(path + pack.SignatureExt); !errors.Is(err, fs.ErrNotExist) { // it was the replaced file's
 		return result, err

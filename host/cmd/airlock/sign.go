@@ -55,7 +55,7 @@ func (a *app) sign(ctx context.Context, path, keyPath string) (signResult, error
 		return signResult{}, err
 	}
 	result := signResult{Path: path + pack.SignatureExt, Digest: p.Digest, KeyID: pack.KeyID(key.ID())}
-	return result, registry.WriteFile(result.Path, pack.Sign(file.Data, key))
+	return result, textfile.WriteFile(result.Path, pack.Sign(file.Data, key))
 }
 
 // readPackage reads an author's own package, so it asks for no pin and no trusted key.

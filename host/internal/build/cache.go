@@ -3,13 +3,13 @@ package build
 import (
 	"bytes"
 	"crypto/sha256"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/airlock/airlock/host/internal/source"
+	"github.com/airlock/airlock/host/internal/textfile"
 )
 
 // A cacheEntry is the path of a file that holds a module after its SHA-256.
@@ -55,17 +55,8 @@ func (e cacheEntry) store(module []byte) error {
 		return err
 	}
 	prune(dir, maxEntries-1)
-	tmp, err := os.CreateTemp(dir, "tmp-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(tmp.Name())
 	sum := sha256.Sum256(module)
-	_, err = tmp.Write(append(sum[:], module...))
-	if err := errors.Join(err, tmp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(tmp.Name(), string(e))
+	return textfile.WriteFile(string(e), append(sum[:], module...))
 }
 
 // prune removes all but the newest files in dir, as far as it can.

@@ -94,16 +94,7 @@ func (c Cache) keep(module []byte) error {
 	if err := os.MkdirAll(string(c), 0o700); err != nil {
 		return err
 	}
-	tmp, err := os.CreateTemp(string(c), "tmp-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(tmp.Name())
-	_, err = tmp.Write(module)
-	if err := errors.Join(err, tmp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(tmp.Name(), c.Path())
+	return textfile.WriteFile(c.Path(), module)
 }
 
 func findNPM() (string, error) {

@@ -15,6 +15,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote"
 
 	"github.com/airlock/airlock/host/internal/pack"
+	"github.com/airlock/airlock/host/internal/textfile"
 )
 
 // download gets a package from the cache or its registry: by the digest in ref, else
@@ -129,7 +130,7 @@ func (c blobCache) put(data []byte) error {
 	err := errors.New("there is no cache")
 	if path := c.path(pack.Digest(data)); c.dir != "" {
 		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
-			err = WriteFile(path, data)
+			err = textfile.WriteFile(path, data)
 		}
 	}
 	if err != nil && c.required {

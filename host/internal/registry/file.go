@@ -1,12 +1,10 @@
 package registry
 
 import (
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/airlock/airlock/host/internal/pack"
 	"github.com/airlock/airlock/host/internal/textfile"
@@ -49,23 +47,4 @@ func readText(path string, limitMiB int) ([]byte, error) {
 	}
 	defer file.Close()
 	return textfile.Read(path, file, limitMiB)
-}
-
-// WriteFile leaves either all of data at path, or what was there. Like a file that
-// is to be shared, it gets the permissions that the umask allows.
-func WriteFile(path string, data []byte) error {
-	temporary := filepath.Join(filepath.Dir(path), ".airlock-"+rand.Text())
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return textfile.Unreadable(path, err)
-	}
-	defer os.Remove(temporary)
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return textfile.Unreadable(path, err)
-	}
-	if err := os.Rename(temporary, path); err != nil {
-		return textfile.Unreadable(path, errors.Unwrap(err))
-	}
-	return nil
 }

@@ -120,7 +120,7 @@ func (l lock) edit(change func(pins)) error {
 	if change(after); maps.Equal(before, after) {
 		return nil
 	}
-	return WriteFile(l.path(), after.marshal())
+	return textfile.WriteFile(l.path(), after.marshal())
 }
 
 // acquire takes a mutex that the system frees if the process dies. Its file is in the
