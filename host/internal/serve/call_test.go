@@ -3,10 +3,14 @@ package serve
 import (
 	"context"
 	"encoding/json"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	. "github.com/airlock/airlock/host/internal/shadow/projecttest" //nolint:revive // its steps read as a language
 )
@@ -45,6 +49,7 @@ func TestResults(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			f := newFixture(t, oneTool).start(Print("noise\r"), Answer(output))
 			got := f.converse(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"t","arguments":null}}`)
+			got = regexp.MustCompile(`"_meta":\{"airlock/call_id":"\w+"\},`).ReplaceAllString(got, "")
 			if want := `{"jsonrpc":"2.0","id":1,"result":` + want + "}\n"; got != want {
 				t.Errorf("got  %swant %s", got, want)
 			}
@@ -57,7 +62,7 @@ func TestOnlyAnObjectOutputSchemaIsListed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, `t: {source: t.wasm, description: Lists, output_schema: {type: array}}, u: {source: t.wasm, output_schema: {type: object}}`)
 		c := f.start(Answer("[]")).connect(overStdio)
-		tools := Must(c.ListTools(t.Context(), nil)).Tools
+		tools := slices.DeleteFunc(Must(c.ListTools(t.Context(), nil)).Tools, func(t *mcp.Tool) bool { return t.Name == feedbackName })
 		if len(tools) != 2 || tools[0].Description != "Lists" || tools[0].OutputSchema != nil || tools[1].OutputSchema == nil {
 			t.Errorf("the tools are %s", Must(json.Marshal(tools)))
 		}

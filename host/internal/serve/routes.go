@@ -21,7 +21,7 @@ func (s *Server) routes(serving context.Context, mcp http.Handler, exposed bool)
 		fmt.Fprintln(w, "ready")
 	})
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		http.Error(w, "MCP is served at "+Path+". There are also POST /feedback, and GET /metrics, /healthz and /readyz.", http.StatusNotFound)
+		http.Error(w, "MCP is served at "+Path, http.StatusNotFound)
 	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		allowed := s.config.Load().Server.HTTP

@@ -89,6 +89,7 @@ func (s *Server) start(ctx context.Context, release string) *Server {
 		case <-ctx.Done():
 		}
 	}
+	s.watcher.manifests.refresh(following) // now, or the first client would hear of a change
 	return s
 }
 

@@ -97,7 +97,7 @@ func TestOddPaths(t *testing.T) {
 
 func TestSettings(t *testing.T) {
 	s := open(t, t.TempDir())
-	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "user_version": "1"} {
+	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "user_version": "2"} {
 		var got string
 		check(s.db.QueryRow("PRAGMA " + pragma).Scan(&got))
 		if got != want {
