@@ -75,14 +75,14 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 	}
 	p, err := a.openToServe(ctx, f.dev, func(message string) { log.Warn(message) })
 	if err != nil {
-		return err
+		return unlessStopped(ctx, err)
 	}
 	defer p.Close()
 	r := rollout.Rollout{Project: p, Actor: actor()}
 	var listener net.Listener
 	if f.address != "" {
 		if listener, err = serve.Listen(ctx, f.address, func() (bool, error) { return r.HasToken(ctx) }); err != nil {
-			return err
+			return unlessStopped(ctx, err)
 		}
 		defer listener.Close()
 	}
@@ -105,6 +105,15 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 	if err := errors.Join(err, server.Close()); err != nil {
 		a.complain(err.Error()) // here, or it would pass for an interruption
 		return errFailed
+	}
+	return nil
+}
+
+// unlessStopped drops the error of a start that a signal cut short: that is how a
+// server is meant to end.
+func unlessStopped(ctx context.Context, err error) error {
+	if ctx.Err() == nil {
+		return err
 	}
 	return nil
 }

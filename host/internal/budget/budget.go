@@ -11,6 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -93,14 +95,14 @@ func (b *Book) account(name string, per time.Duration) *account {
 
 // A Pass is a call that was admitted. It is the model.Account of that call.
 type Pass struct {
-	claims  []claim
+	claims  []claim // under which the call itself is counted
+	payers  []claim // for its models: its claims, and those of the calls that it is within
+	outer   *Pass   // of the call whose plugin made this one, if any
 	refused atomic.Pointer[Refusal]
 }
 
 // Admit counts a call under every rule, or else under none. The error is a *Refusal,
 // or the context's. End must follow a call that is admitted.
-//
-// Calls that share rules must list them in one order.
 func (b *Book) Admit(ctx context.Context, rules []Rule) (*Pass, error) {
 	p := new(Pass)
 	for _, rule := range rules {
@@ -113,6 +115,7 @@ func (b *Book) Admit(ctx context.Context, rules []Rule) (*Pass, error) {
 			p.claims = append(p.claims, c)
 		}
 	}
+	p.payers = inOrder(p.claims)
 	one := amount{calls: 1}
 	settle, err := p.reserve(ctx, one)
 	if err != nil {
@@ -121,6 +124,28 @@ func (b *Book) Admit(ctx context.Context, rules []Rule) (*Pass, error) {
 	}
 	settle(one)
 	return p, nil
+}
+
+// AdmitWithin is Admit for a call that another's plugin makes. The outer call's
+// accounts pay for its models too, but do not count it, even if a rule names them.
+func (b *Book) AdmitWithin(ctx context.Context, outer *Pass, rules []Rule) (*Pass, error) {
+	p, err := b.Admit(ctx, slices.DeleteFunc(slices.Clone(rules), outer.isHeldTo))
+	if err != nil {
+		outer.noteRefusal(err)
+		return nil, err
+	}
+	p.outer, p.payers = outer, inOrder(slices.Concat(outer.payers, p.claims))
+	return p, nil
+}
+
+func (p *Pass) isHeldTo(rule Rule) bool {
+	return slices.ContainsFunc(p.payers, func(c claim) bool { return c.name == rule.Account })
+}
+
+// inOrder sorts claims, so that no two requests can each hold what the other waits for.
+func inOrder(claims []claim) []claim {
+	slices.SortStableFunc(claims, func(a, b claim) int { return strings.Compare(a.name, b.name) })
+	return claims
 }
 
 // End ends the call.
@@ -134,18 +159,25 @@ func (p *Pass) End() {
 func (p *Pass) Reserve(ctx context.Context, most model.Usage) (func(took model.Usage), error) {
 	settle, err := p.reserve(ctx, amountOf(most))
 	if err != nil {
-		if r, ok := errors.AsType[*Refusal](err); ok {
-			p.refused.Store(r)
-		}
+		p.noteRefusal(err)
 		return nil, err
 	}
 	return func(took model.Usage) { settle(amountOf(took)) }, nil
 }
 
-// Refused returns the last refusal of one of the call's requests to a model, or nil.
+func (p *Pass) noteRefusal(err error) {
+	if r, ok := errors.AsType[*Refusal](err); ok {
+		for ; p != nil; p = p.outer {
+			p.refused.Store(r)
+		}
+	}
+}
+
+// Refused returns the last refusal of a request to a model or of a call, at any depth
+// within this call, or nil.
 func (p *Pass) Refused() *Refusal { return p.refused.Load() }
 
-// reserve sets an amount aside under every claim, or else under none.
+// reserve sets an amount aside under every payer, or else under none.
 func (p *Pass) reserve(ctx context.Context, most amount) (func(took amount), error) {
 	var held []reservation
 	settle := func(took amount) {
@@ -153,7 +185,7 @@ func (p *Pass) reserve(ctx context.Context, most amount) (func(took amount), err
 			r.settle(took)
 		}
 	}
-	for _, c := range p.claims {
+	for _, c := range p.payers {
 		if most.under(c.limit) == (amount{}) {
 			continue
 		}

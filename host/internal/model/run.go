@@ -15,7 +15,7 @@ type Run struct {
 	Budget Usage
 	// SetBy names what set the Budget, for the advice in an error.
 	SetBy Settings
-	// Parent, unless it is nil, must pay for every request too.
+	// Parent, unless it is nil, must pay for every request too. See also ChargeTo.
 	Parent Account
 	// Cache may be nil. With Refresh it is written, and not read.
 	Cache   Cache
@@ -59,6 +59,21 @@ func RunOf(ctx context.Context) *Run {
 	return r
 }
 
+type accountKey struct{}
+
+// ChargeTo returns a context in which an account takes the place of the run's Parent.
+func ChargeTo(ctx context.Context, a Account) context.Context {
+	return context.WithValue(ctx, accountKey{}, a)
+}
+
+// AccountOf returns what pays for a context's requests beside the run, or nil.
+func (r *Run) AccountOf(ctx context.Context) Account {
+	if a, ok := ctx.Value(accountKey{}).(Account); ok {
+		return a
+	}
+	return r.Parent
+}
+
 // Spent returns the totals of the requests that have ended.
 func (r *Run) Spent() Spent {
 	r.mu.Lock()
@@ -98,8 +113,8 @@ func (r *Run) reserve(ctx context.Context, most Usage) (settle func(took Usage),
 		return nil, err
 	}
 	settleParent := func(Usage) {}
-	if r.Parent != nil {
-		if settleParent, err = r.Parent.Reserve(ctx, most); err != nil {
+	if parent := r.AccountOf(ctx); parent != nil {
+		if settleParent, err = parent.Reserve(ctx, most); err != nil {
 			r.settle(most, Usage{}, 0)
 			return nil, err
 		}

@@ -75,6 +75,13 @@ func (c *callee) live(ctx context.Context, p *Project, name string) (*Loaded, *c
 	return c.loaded, c.entry, nil
 }
 
+// lastEntry is nil until the tool has been looked up.
+func (c *callee) lastEntry() *config.Tool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.entry
+}
+
 // follow loads the tool again if its live version or its entry has changed.
 func (c *callee) follow(ctx context.Context, p *Project) (err error) {
 	var v store.Version

@@ -19,10 +19,14 @@ type RunOptions struct {
 	Cost    float64
 }
 
+// Budget is the top-level "budget" of the config in force.
+func (p *Project) Budget() model.Usage { return p.inForce.Load().Budget }
+
 // StartRun returns a context whose requests to models share one budget, and use
 // the cache.
 func (p *Project) StartRun(ctx context.Context, opts RunOptions) (context.Context, *model.Run) {
-	budget := model.Usage{Tokens: cmp.Or(opts.Tokens, p.Config.Budget.Tokens), Cost: cmp.Or(opts.Cost, p.Config.Budget.Cost)}
+	budget := p.Budget()
+	budget.Tokens, budget.Cost = cmp.Or(opts.Tokens, budget.Tokens), cmp.Or(opts.Cost, budget.Cost)
 	run := &model.Run{Budget: budget, Cache: replies{p.Store.Cache()}, Refresh: opts.NoCache}
 	if opts.Tokens != 0 {
 		run.SetBy.Tokens = "--budget-tokens"
@@ -36,7 +40,7 @@ func (p *Project) StartRun(ctx context.Context, opts RunOptions) (context.Contex
 // Alone returns a context for a call that is a run by itself, as a served one is.
 // It has no cache. Outside any run, a model cannot be asked.
 func (p *Project) Alone(ctx context.Context) context.Context {
-	return (&model.Run{Budget: p.Config.Budget}).In(ctx)
+	return (&model.Run{Budget: p.Budget()}).In(ctx)
 }
 
 // replies is the store's cache, as package model wants it.
@@ -95,16 +99,12 @@ func (c *clients) close() {
 	}
 }
 
-// modelServices returns the models of a grant, as airlock.yaml has them now.
+// modelServices returns the models of a grant, as the latest good airlock.yaml has them.
 func (p *Project) modelServices(names []string) (map[string]host.Service, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	cfg, err := p.current()
-	if err != nil {
-		return nil, err
-	}
-	services := map[string]host.Service{}
+	cfg, services := p.latest(), map[string]host.Service{}
 	for _, name := range names {
 		m, ok := cfg.Models[name]
 		if !ok {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/build"
@@ -30,6 +31,7 @@ type Project struct {
 	// NoWorkers is for tests on a fake clock, which cannot wait for a process.
 	NoWorkers bool
 
+	inForce atomic.Pointer[config.Project] // Config, until Follow gives another
 	host    *host.Host
 	builder build.Builder
 	clients clients
@@ -74,7 +76,9 @@ func openIn(ctx context.Context, cfg *config.Project, storeDir string, warn func
 	if err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
-	return &Project{Config: cfg, Store: s, Upstreams: upstream.NewPool(nil), host: h, builder: builder, scorers: map[string]*host.Plugin{}}, nil
+	p := &Project{Config: cfg, Store: s, Upstreams: upstream.NewPool(nil), host: h, builder: builder, scorers: map[string]*host.Plugin{}}
+	p.Follow(cfg)
+	return p, nil
 }
 
 // Close closes the store, every plugin that the project loaded, and its upstreams.
@@ -99,6 +103,17 @@ func (p *Project) current() (*config.Project, error) {
 		return p.Config, nil
 	}
 	return config.Load(p.Config.Dir)
+}
+
+// Follow tells the project of a config that has come into force in a server.
+func (p *Project) Follow(cfg *config.Project) { p.inForce.Store(cfg) }
+
+// latest is airlock.yaml as it is now or, while that has a mistake, the config in force.
+func (p *Project) latest() *config.Project {
+	if cfg, err := p.current(); err == nil {
+		return cfg
+	}
+	return p.inForce.Load()
 }
 
 // Runtime returns a host and a builder that use the user's cache.

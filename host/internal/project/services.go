@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/tool"
 )
 
@@ -19,6 +20,27 @@ type confirmerKey struct{}
 // confirmation. Without one, such a call is denied unless it is a dry run.
 func WithConfirmer(ctx context.Context, confirm Confirmer) context.Context {
 	return context.WithValue(ctx, confirmerKey{}, confirm)
+}
+
+// A Nested is a call that a plugin makes of a tool, and that is no dry run.
+type Nested struct {
+	Tool string
+	// Entry is the one that the tool last had, which airlock.yaml may have lost. It may be nil.
+	Entry   *config.Tool
+	Args    []byte
+	Options host.CallOptions
+	// Run makes the call, after any confirmation.
+	Run func(context.Context, host.CallOptions) (tool.Outcome, error)
+}
+
+// A Supervisor decides whether a nested call is run, and what its plugin learns of it.
+type Supervisor func(context.Context, Nested) (tool.Outcome, error)
+
+type supervisorKey struct{}
+
+// WithSupervisor returns a context in which nested calls, at any depth, go through s.
+func WithSupervisor(ctx context.Context, s Supervisor) context.Context {
+	return context.WithValue(ctx, supervisorKey{}, s)
 }
 
 // A StandIn answers for a tool that plugins call.
@@ -51,9 +73,23 @@ func (p *Project) grantTools(g *host.Grants, names []string, judge bool) {
 			if standIn, ok := ctx.Value(standInKey{name}).(StandIn); ok && ctx.Value(judgingKey{}) == nil {
 				return replyOf(standIn(ctx, r.Body, &r.Options))
 			}
-			return replyOf(p.call(ctx, name, r))
+			return replyOf(p.supervised(ctx, name, r))
 		}
 	}
+}
+
+// supervised is call, by way of the context's Supervisor if it has one.
+func (p *Project) supervised(ctx context.Context, name string, r host.ServiceRequest) (tool.Outcome, error) {
+	supervise, ok := ctx.Value(supervisorKey{}).(Supervisor)
+	if !ok || r.Options.DryRun {
+		return p.call(ctx, name, r)
+	}
+	return supervise(ctx, Nested{
+		Tool: name, Entry: p.callee(name).lastEntry(), Args: r.Body, Options: r.Options,
+		Run: func(ctx context.Context, opts host.CallOptions) (tool.Outcome, error) {
+			return p.call(ctx, name, host.ServiceRequest{Op: r.Op, Body: r.Body, Options: opts})
+		},
+	})
 }
 
 // call has the live version of a tool answer a plugin.

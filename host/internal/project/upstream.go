@@ -79,13 +79,6 @@ func (p *Project) upstream(name string) (*config.Upstream, error) {
 	return server, nil
 }
 
-func (p *Project) latest() *config.Project {
-	if cfg, err := p.current(); err == nil {
-		return cfg
-	}
-	return p.Config
-}
-
 // DescribeUpstream is Build and Describe for an upstream's tool, which it asks the server for.
 func (p *Project) DescribeUpstream(ctx context.Context, t *config.Tool, u UpstreamTool) (module []byte, offer contract.Contract, err error) {
 	listed, names, err := p.lookUp(ctx, u)

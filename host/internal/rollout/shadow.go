@@ -52,9 +52,9 @@ func (r Rollout) record(tx *store.Tx, b Batch) error {
 // ShadowAccount is what pays for a candidate's models for all its stay in shadow.
 // It is kept in the store, so servers share it, and a restart does not refill it.
 func (r Rollout) ShadowAccount(t *config.Tool, candidate string) compare.Account {
-	account := shadowAccount{r.Project.Store, candidate, r.Project.Config.Budget}
-	if budget := t.Promote.Shadow.Budget; budget != nil {
-		account.budget = *budget
+	account := shadowAccount{r.Project.Store, candidate, r.Project.Budget}
+	if own := t.Promote.Shadow.Budget; own != nil {
+		account.budget = func() model.Usage { return *own }
 	}
 	return account
 }
@@ -62,13 +62,13 @@ func (r Rollout) ShadowAccount(t *config.Tool, candidate string) compare.Account
 type shadowAccount struct {
 	store     *store.Store
 	candidate string
-	budget    model.Usage
+	budget    func() model.Usage
 }
 
 func (a shadowAccount) Start(ctx context.Context) (*model.Run, error) {
 	spent, err := store.Get(ctx, a.store, func(tx *store.Tx) (model.Usage, error) { return tx.ShadowSpent(a.candidate) })
 	setBy := model.Settings{Tokens: "promote.shadow.budget.tokens", Cost: "promote.shadow.budget.cost"}
-	return &model.Run{Budget: less(a.budget, spent), SetBy: setBy}, err
+	return &model.Run{Budget: less(a.budget(), spent), SetBy: setBy}, err
 }
 
 func (a shadowAccount) Charge(ctx context.Context, spent model.Usage) error {

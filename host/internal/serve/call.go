@@ -12,7 +12,7 @@ import (
 	"github.com/airlock/airlock/host/internal/tool"
 )
 
-// A call is one tools/call on its way through the stages.
+// A call is one tools/call, or a plugin's call of a tool, on its way through the stages.
 type call struct {
 	// entry is the tool in airlock.yaml, or nil for one that is only passed on.
 	entry *config.Tool
@@ -21,6 +21,8 @@ type call struct {
 	inner    string
 	// run makes the call, with the options, and sets the version and outcome.
 	run func(context.Context, *call) error
+	// outer is the call whose plugin made this one, or nil for a client's.
+	outer *call
 
 	request *mcp.CallToolRequest
 	tool    string
@@ -43,6 +45,11 @@ const refused tool.Status = "refused"
 func (c *call) refuse(code host.Code, message string) error {
 	c.outcome = tool.Outcome{Status: refused, Error: &host.Error{Code: code, Message: message}}
 	return nil
+}
+
+// private reports whether the call, or one that it is within, has "record: false".
+func (c *call) private() bool {
+	return c.entry != nil && c.entry.Private || c.outer != nil && c.outer.private()
 }
 
 // note adds to the result's _meta.

@@ -64,10 +64,11 @@ func followed(cfg *config.Project) []string {
 
 // apply gives each tool of cfg a slot, and closes the others.
 func (s *Server) apply(ctx context.Context, cfg *config.Project) {
-	fixed := func(c *config.Project) []any { return []any{c.Sandbox, c.Models, c.Budget} }
+	fixed := func(c *config.Project) []any { return []any{c.Sandbox, c.Models} }
 	if !reflect.DeepEqual(fixed(cfg), fixed(s.rollout.Project.Config)) {
-		s.log.Warn("restart the server to change sandbox or models, or the budget of anything but a served call")
+		s.log.Warn("restart the server to change sandbox or models")
 	}
+	s.rollout.Project.Follow(cfg)
 	s.config.Store(cfg)
 	s.mirror.Cover(cfg.Names())
 	for name, slot := range s.slots {

@@ -15,7 +15,11 @@ func (s *Server) guard(ctx context.Context, c *call, next rest) error {
 	if t == nil || len(t.Guards) == 0 && t.Critique.Sample == 0 && t.OutputTokens == 0 {
 		return next.run(ctx)
 	}
-	v := vetting{server: s, call: c, cap: guard.Cap(t.OutputTokens)}
+	v := vetting{server: s, call: c}
+	forClient := c.outer == nil // the cap and critics are not for what a plugin gets
+	if forClient {
+		v.cap = guard.Cap(t.OutputTokens)
+	}
 	if len(t.Guards) > 0 {
 		var loaded bool
 		if v.guards, loaded = s.guards.sets.await(ctx, t.Name); ctx.Err() != nil {
@@ -34,8 +38,10 @@ func (s *Server) guard(ctx context.Context, c *call, next rest) error {
 		return err
 	}
 	v.checkRest(ctx)
-	v.critique(ctx)
-	v.cut()
+	if forClient {
+		v.critique(ctx)
+		v.cut()
+	}
 	v.report()
 	return ctx.Err()
 }
@@ -112,6 +118,6 @@ func (v *vetting) sample() guard.Sample {
 	c, rules := v.call, v.server.config.Load().Server.Record
 	return guard.Sample{
 		Tool: c.entry, ID: c.id, Version: c.version, Args: c.args, Output: v.judged, Trace: c.outcome.Trace,
-		Private: c.entry.Private || rules.Off, Redact: record.Redactor(rules.Redact),
+		Private: c.private() || rules.Off, Redact: record.Redactor(rules.Redact),
 	}
 }

@@ -39,7 +39,7 @@ func (s *Server) URL(listener net.Listener) (string, error) {
 // answers the calls in flight, and returns.
 func (s *Server) HTTP(ctx context.Context, listener net.Listener) error {
 	secure, err := s.tlsConfig()
-	if err := cmp.Or(err, s.keys.Load(ctx, s.rollout.Project.Store)); err != nil {
+	if err := cmp.Or(err, s.keys.Load(context.WithoutCancel(ctx), s.rollout.Project.Store)); err != nil {
 		return err
 	}
 	if secure != nil {

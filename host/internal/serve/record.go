@@ -41,7 +41,7 @@ func (s *Server) record(ctx context.Context, c *call, next rest) error {
 	c.id = record.NewID(c.began)
 	c.note("call_id", c.id)
 	settings := &s.config.Load().Server.Record
-	keep := !s.dev && !settings.Off && (c.entry == nil || !c.entry.Private)
+	keep := !s.dev && !settings.Off && !c.private()
 	c.options.Record = c.options.Record || keep
 	if err := next.run(ctx); err != nil || s.dev {
 		return err

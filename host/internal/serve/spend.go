@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/budget"
@@ -16,12 +17,22 @@ import (
 type spending struct {
 	book    *budget.Book
 	breaker budget.Breaker
+	// wrappers has the names of the tools that any config has let call others. A
+	// version keeps its grants until it is loaded again, whatever its entry says by then.
+	wrappers sync.Map
 }
 
 func (p *spending) start(s *Server) { p.book = budget.Open(s.rollout.Project.Store, s.log) }
 
 // follow gives failing calls another chance: the new config may mend them.
-func (p *spending) follow(context.Context, *config.Project) { p.breaker.Reset() }
+func (p *spending) follow(_ context.Context, cfg *config.Project) {
+	p.breaker.Reset()
+	for name, t := range cfg.Tools {
+		if len(t.Allow.Tools) > 0 {
+			p.wrappers.Store(name, true)
+		}
+	}
+}
 
 func (p *spending) stop() error { return p.book.Close() }
 
@@ -48,31 +59,53 @@ func (s *Server) spend(ctx context.Context, c *call, next rest) error {
 // pay makes the call a run of its own, which its budgets pay for too.
 func (s *Server) pay(ctx context.Context, c *call, budgets *config.Budgets, next rest) error {
 	pass, err := s.spending.book.Admit(ctx, rulesFor(c, budgets))
-	if r, ok := errors.AsType[*budget.Refusal](err); ok {
-		return c.overBudget(r)
-	} else if err != nil {
-		return err
+	if err != nil {
+		return c.notAdmitted(err)
 	}
-	defer pass.End()
 	ctx = s.rollout.Project.Alone(ctx)
 	run := model.RunOf(ctx)
-	run.Budget, run.Parent = s.config.Load().Budget, pass
-	err = next.run(ctx)
-	if r := pass.Refused(); r != nil && err == nil && c.outcome.Error != nil {
-		took := c.outcome.Result
-		err = c.overBudget(r)
-		c.outcome.Result = took
-	}
+	run.Parent = pass
+	err = c.runWith(ctx, pass, next)
 	spent := run.Spent() // by guards and critics too
 	c.outcome.Tokens, c.outcome.Cost = max(c.outcome.Tokens, spent.Tokens), max(c.outcome.Cost, spent.Cost)
 	return err
 }
 
-// outOfBudget reports whether a budget has refused a request of the call that ctx is for.
-func outOfBudget(ctx context.Context) bool {
-	pass, ok := model.RunOf(ctx).Parent.(*budget.Pass)
-	return ok && pass.Refused() != nil
+// payWithin is pay for a nested call, which stays a part of its outer call's run.
+func (s *Server) payWithin(ctx context.Context, c *call, next rest) error {
+	pass, err := s.spending.book.AdmitWithin(ctx, passOf(ctx), toolRules(nil, c, &s.config.Load().Server.Budgets))
+	if err != nil {
+		return c.notAdmitted(err)
+	}
+	return c.runWith(model.ChargeTo(ctx, pass), pass, next)
 }
+
+func (c *call) notAdmitted(err error) error {
+	if r, ok := errors.AsType[*budget.Refusal](err); ok {
+		return c.overBudget(r)
+	}
+	return err
+}
+
+// runWith uses up a pass. A failure that follows a refusal is put down to that.
+func (c *call) runWith(ctx context.Context, pass *budget.Pass, next rest) error {
+	defer pass.End()
+	err := next.run(ctx)
+	if r := pass.Refused(); r != nil && err == nil && c.outcome.Error != nil {
+		took := c.outcome.Result
+		err = c.overBudget(r)
+		c.outcome.Result = took
+	}
+	return err
+}
+
+// passOf returns that of the admitted call that ctx is for.
+func passOf(ctx context.Context) *budget.Pass {
+	return model.RunOf(ctx).AccountOf(ctx).(*budget.Pass)
+}
+
+// outOfBudget reports whether a budget has refused a request of the call that ctx is for.
+func outOfBudget(ctx context.Context) bool { return passOf(ctx).Refused() != nil }
 
 // rulesFor lists the caller's budget, and then the tool's.
 func rulesFor(c *call, budgets *config.Budgets) (rules []budget.Rule) {
@@ -82,6 +115,11 @@ func rulesFor(c *call, budgets *config.Budgets) (rules []budget.Rule) {
 			break
 		}
 	}
+	return toolRules(rules, c, budgets)
+}
+
+// toolRules appends the tool's budgets.
+func toolRules(rules []budget.Rule, c *call, budgets *config.Budgets) []budget.Rule {
 	if c.entry != nil && len(c.entry.Budget) > 0 {
 		rules = append(rules, budget.Rule{Account: "tool " + c.tool, Setting: "tools." + c.tool + ".budget", Quota: c.entry.Budget})
 	}

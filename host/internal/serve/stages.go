@@ -18,6 +18,7 @@ var stages = []stage{
 	(*Server).spend,
 	(*Server).confirm,
 	(*Server).guard,
+	(*Server).supervise,
 }
 
 // rest is what is left to do of a call.
