@@ -19,6 +19,10 @@ linters:
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # The newest protocol drops these, and the older ones that are served have them.
+      - linters: [staticcheck]
+        text: "the (sampling|logging|roots) feature is deprecated"
 formatters:
   enable: [gofmt, goimports]
 issues:

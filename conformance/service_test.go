@@ -154,7 +154,7 @@ func TestServiceThatIgnoresItsDeadlineDoesNotHoldTheCall(t *testing.T) {
 	defer close(never)
 	hang := func(context.Context, host.ServiceRequest) (host.ServiceReply, error) {
 		<-never
-		return host.ServiceReply{}, nil
+		return host.ServiceReply{Body: []byte("{}")}, nil
 	}
 	eachMode(t, func(t *testing.T, m mode) {
 		p := m.load(t, relay(t), host.Spec{Grants: serving(hang), Limits: host.Limits{Timeout: 500 * time.Millisecond}})

@@ -58,7 +58,7 @@ func (p project) await(id, leaves string) (s shown) {
 func numbering(t *testing.T, answer string) (address string, requests *atomic.Int32) {
 	requests = new(atomic.Int32)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		io.Copy(io.Discard, r.Body)
+		_, _ = io.Copy(io.Discard, r.Body)
 		fmt.Fprint(w, strings.ReplaceAll(answer, "NUMBER", fmt.Sprint(requests.Add(1))))
 	}))
 	t.Cleanup(server.Close)

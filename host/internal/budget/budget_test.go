@@ -79,13 +79,13 @@ func TestEveryRateHoldsInItsOwnWindow(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 		time.Sleep(40 * time.Second)
-		wantCalls(t, b, 0, alice)
+		_ = wantCalls(t, b, 0, alice)
 		time.Sleep(500 * time.Millisecond)
 		if r := wantCalls(t, b, 2, alice); r.RetryAfter != 59*time.Minute {
 			t.Errorf("got %v", r)
 		}
 		time.Sleep(59 * time.Minute)
-		wantCalls(t, b, 3, alice)
+		_ = wantCalls(t, b, 3, alice)
 	})
 }
 
@@ -93,9 +93,9 @@ func TestARefusedCallCountsUnderNoRule(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b, caller := openBook(t, openStore(t)), rule("caller", callsPer(5, time.Hour))
 		for _, want := range []int{2, 0, 0, 0} {
-			wantCalls(t, b, want, caller, rule("tool", callsPer(2, time.Hour)))
+			_ = wantCalls(t, b, want, caller, rule("tool", callsPer(2, time.Hour)))
 		}
-		wantCalls(t, b, 3, caller)
+		_ = wantCalls(t, b, 3, caller)
 	})
 }
 
@@ -112,9 +112,9 @@ func TestServersShareABudget(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				s, r := openStore(t), rule("caller", callsPer(300, time.Hour))
 				first := openBook(t, s)
-				drain(t, first, 1, r)
+				_, _ = drain(t, first, 1, r)
 				tt.leave(first)
-				wantCalls(t, openBook(t, s), tt.left, r)
+				_ = wantCalls(t, openBook(t, s), tt.left, r)
 			})
 		})
 	}
@@ -123,9 +123,9 @@ func TestServersShareABudget(t *testing.T) {
 func TestANewLimitKeepsWhatWasUsed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := openBook(t, openStore(t))
-		drain(t, b, 4, rule("caller", callsPer(10_000, time.Hour)))
-		wantCalls(t, b, 1, rule("caller", callsPer(5, time.Hour)))
-		wantCalls(t, b, 2, rule("caller", callsPer(7, time.Hour)))
+		_, _ = drain(t, b, 4, rule("caller", callsPer(10_000, time.Hour)))
+		_ = wantCalls(t, b, 1, rule("caller", callsPer(5, time.Hour)))
+		_ = wantCalls(t, b, 2, rule("caller", callsPer(7, time.Hour)))
 		if r := wantCalls(t, b, 0, rule("caller", callsPer(0, time.Hour))); r.RetryAfter != 0 {
 			t.Errorf("a limit of 0 says to retry: %v", r)
 		}
@@ -136,7 +136,7 @@ func TestWhatNeedsTheStore(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := openStore(t)
 		b, spent := openBook(t, s), rule("spent", callsPer(1, time.Hour))
-		wantCalls(t, b, 1, spent)
+		_ = wantCalls(t, b, 1, spent)
 		s.Close()
 		if n, r := drain(t, b, 3, rule("free", config.Rate{Concurrency: 1, Per: time.Hour})); n != 3 {
 			t.Errorf("a call with nothing to count: %v", r)

@@ -67,7 +67,7 @@ func readGuards(n *node, outputSchema json.RawMessage) (guards []Guard) {
 	for _, item := range n.list() {
 		g := Guard{Action: Block}
 		g.Scorer = guardRole.read(item, outputSchema, keys{
-			"min_score": func(n *node) { g.MinScore = new(numberIn(0, 1)(n)) },
+			"min_score": func(n *node) { g.MinScore = new(numberUpTo(1)(n)) },
 			"action":    set(&g.Action, oneOf(Block, Flag)),
 			"covers":    set(&g.Covers, oneOf(CoversResult, CoversAll)),
 		})
@@ -107,9 +107,9 @@ func (g *Guard) check(n *node) {
 func readCritique(n *node) Critique {
 	c := Critique{Sample: 0.05, Budget: Quota{{Tokens: new(int64(1_000_000)), Cost: new(1.0), Per: 24 * time.Hour}}}
 	n.fields(keys{
-		"sample":  set(&c.Sample, numberIn(0, 1)),
+		"sample":  set(&c.Sample, numberUpTo(1)),
 		"inline":  set(&c.Inline, readBool),
-		"correct": func(n *node) { c.Correct = new(numberIn(0, 1)(n)) },
+		"correct": func(n *node) { c.Correct = new(numberUpTo(1)(n)) },
 		"budget":  set(&c.Budget, readQuota),
 	})
 	switch {

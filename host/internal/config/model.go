@@ -43,7 +43,7 @@ func readBudget(n *node) model.Usage {
 
 func readMoney(n *node) float64 {
 	n.value = strings.TrimPrefix(strings.TrimSpace(n.value), "$")
-	return numberIn(0, maxMoney)(n)
+	return numberUpTo(maxMoney)(n)
 }
 
 func readModels(n *node) map[string]*Model {

@@ -65,7 +65,7 @@ var (
 func readPromote(n *node) Promote {
 	p := defaultPromote
 	n.fields(keys{
-		"score_threshold": set(&p.ScoreThreshold, numberIn(0, 1)),
+		"score_threshold": set(&p.ScoreThreshold, numberUpTo(1)),
 		"shadow":          set(&p.Shadow, readShadow),
 		"canary":          set(&p.Canary, readCanary),
 		"approval":        set(&p.Approval, readApproval),
@@ -82,8 +82,8 @@ func readShadow(n *node) Shadow {
 	s := defaultShadow
 	readWindow(n, &s.Calls, &s.Window, keys{
 		"sample":           set(&s.Sample, shareUpTo(1)),
-		"max_disagreement": set(&s.MaxDisagreement, numberIn(0, 1)),
-		"max_incomparable": set(&s.MaxIncomparable, numberIn(0, 1)),
+		"max_disagreement": set(&s.MaxDisagreement, numberUpTo(1)),
+		"max_incomparable": set(&s.MaxIncomparable, numberUpTo(1)),
 		"budget":           func(n *node) { s.Budget = new(readBudget(n)) },
 		"ignore": func(n *node) {
 			for _, item := range n.list() {

@@ -10,7 +10,7 @@ func (t *Tool) rubricKeys() (own keys, finish func()) {
 		"scorers":        func(n *node) { scorers = n },
 		"critics":        func(n *node) { critics = n },
 		"uncertain":      set(&t.Uncertain, readUncertain),
-		"min_confidence": set(&t.MinConfidence, numberIn(0, 1)),
+		"min_confidence": set(&t.MinConfidence, numberUpTo(1)),
 	}
 	return own, func() {
 		if scorers != nil {
@@ -27,7 +27,7 @@ func readRubrics(n *node) map[string]*Tool {
 	for _, e := range n.mapping() {
 		t := newTool(readName(e.key))
 		own, finish := t.rubricKeys()
-		own["score_threshold"] = set(&t.Promote.ScoreThreshold, numberIn(0, 1))
+		own["score_threshold"] = set(&t.Promote.ScoreThreshold, numberUpTo(1))
 		allKnown := e.value.fields(own)
 		if finish(); allKnown && len(t.Scorers) == 0 {
 			e.key.fail(`rubric %.60q has nothing to score with: add "scorers: [exact]", or another scorer`, t.Name)
@@ -39,7 +39,7 @@ func readRubrics(n *node) map[string]*Tool {
 
 func readUncertain(n *node) Uncertain {
 	u := Uncertain{0, 1}
-	n.fields(keys{"above": set(&u.Above, numberIn(0, 1)), "below": set(&u.Below, numberIn(0, 1))})
+	n.fields(keys{"above": set(&u.Above, numberUpTo(1)), "below": set(&u.Below, numberUpTo(1))})
 	if u.Above >= u.Below && !n.at("below").failed {
 		n.fail(`no score is above %v and below %v, so no later tier would run: make "above" the smaller`, u.Above, u.Below)
 	}

@@ -68,15 +68,15 @@ func readBool(n *node) bool {
 	return false
 }
 
-// numberIn reads a number from lo to hi.
-func numberIn(lo, hi float64) func(*node) float64 {
+// numberUpTo reads a number from 0 to hi.
+func numberUpTo(hi float64) func(*node) float64 {
 	return func(n *node) float64 {
 		if exact, ok := parseDecimal(n.value); ok {
-			if f, _ := exact.Float64(); f >= lo && f <= hi {
+			if f, _ := exact.Float64(); f >= 0 && f <= hi {
 				return f
 			}
 		}
-		n.want(fmt.Sprintf("a number from %.0f to %.0f", lo, hi))
+		n.want(fmt.Sprintf("a number from 0 to %.0f", hi))
 		return 0
 	}
 }

@@ -182,7 +182,7 @@ func (s *Scorer) judgingKeys() keys {
 
 func (s *Scorer) scoringKeys() keys {
 	return keys{
-		"weight":     set(&s.Weight, numberIn(0, maxWeight)),
+		"weight":     set(&s.Weight, numberUpTo(maxWeight)),
 		"step":       set(&s.Step, readName),
 		"veto":       set(&s.Veto, readBool),
 		"tier":       set(&s.Tier, countIn(1, 9)),

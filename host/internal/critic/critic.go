@@ -78,7 +78,7 @@ func (c Critic) Critique(ctx context.Context, call Call, minConfidence float64) 
 	f, err := Parse(result.Output)
 	if err != nil {
 		revoke()
-		return Finding{Critic: c.Name, Error: &host.Error{Code: CodeInvalidCritique, Message: err.Error()}}, nil
+		return Finding{Critic: c.Name, Error: &host.Error{Code: CodeInvalidCritique, Message: err.Error()}}, nil //nolint:nilerr // it is the critic's failure
 	}
 	f.Critic, f.LowConfidence = c.Name, f.Confidence < minConfidence
 	return f, nil

@@ -25,7 +25,7 @@ func write(dir string, files map[string]string) {
 func wantTree(t *testing.T, dir string, want map[string]string) {
 	t.Helper()
 	got := map[string]string{}
-	check(fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+	check(fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, err error) error {
 		if target, notLink := os.Readlink(filepath.Join(dir, name)); notLink == nil {
 			got[name] = "-> " + target
 		} else if text, notFile := os.ReadFile(filepath.Join(dir, name)); notFile == nil {

@@ -59,14 +59,14 @@ func (c *Client) pay(ctx context.Context, run *Run, r request) (attempt, error) 
 }
 
 func (c *Client) send(ctx context.Context, r request, sent map[string]any, body []byte) (a attempt, turnedAway bool) {
-	response, data, err := c.post(ctx, r, body)
+	response, err := c.post(ctx, r, body)
 	if errors.Is(err, context.Canceled) {
 		return attempt{err: err}, false
 	} else if err != nil {
 		failed, ok := errors.AsType[*net.OpError](err)
 		return attempt{err: fmt.Errorf("%w: %s", ErrUnavailable, c.scrub(err.Error())), retry: true}, ok && failed.Op == "dial"
 	}
-	status := response.StatusCode
+	status, data := response.status, response.body
 	if status == http.StatusOK {
 		if a.answer, a.took, a.err = r.read([]byte(c.scrub(string(data)))); errors.Is(a.err, errUnreadable) {
 			a.err = fmt.Errorf("%w: %s%s answered %q, %w", ErrUnavailable, c.model.URL, r.path, c.complaint(data), a.err)
@@ -81,17 +81,23 @@ func (c *Client) send(ctx context.Context, r request, sent map[string]any, body 
 	}
 	a.err = fmt.Errorf("%w: %w", ErrUnavailable, a.err)
 	if a.retry = status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= 500; a.retry {
-		a.told = c.heed(response.Header)
+		a.told = c.heed(response.header)
 	}
 	return a, true
 }
 
-func (c *Client) post(ctx context.Context, r request, body []byte) (*http.Response, []byte, error) {
+type response struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+func (c *Client) post(ctx context.Context, r request, body []byte) (response, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.model.Timeout)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.model.URL+r.path, bytes.NewReader(body))
 	if err != nil {
-		return nil, nil, err
+		return response{}, err
 	}
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("User-Agent", "airlock")
@@ -104,16 +110,16 @@ func (c *Client) post(ctx context.Context, r request, body []byte) (*http.Respon
 	if c.key != "" && c.model.API == Anthropic { // as gateways of its earlier version expect
 		req.Header.Set("X-Api-Key", c.key)
 	}
-	response, err := c.http.Do(req)
+	answer, err := c.http.Do(req)
 	if err != nil {
-		return nil, nil, err
+		return response{}, err
 	}
-	defer response.Body.Close()
-	data, err := io.ReadAll(io.LimitReader(response.Body, maxResponse+1))
+	defer answer.Body.Close()
+	data, err := io.ReadAll(io.LimitReader(answer.Body, maxResponse+1))
 	if len(data) > maxResponse {
 		err = fmt.Errorf("its response is over the limit of %d MiB", maxResponse>>20)
 	}
-	return response, data, err
+	return response{answer.StatusCode, answer.Header, data}, err
 }
 
 // adapt returns a request's body without what the endpoint has refused.

@@ -50,7 +50,7 @@ func (f *fixture) wantStatus(status int, method, path, body string, headers ...s
 }
 
 func (f *fixture) bearer(name string, lifetime time.Duration) string {
-	token := Must(f.Rollout.CreateToken(f.ctx, name, access.Caller, lifetime))
+	token := Must(f.CreateToken(f.ctx, name, access.Caller, lifetime))
 	pass(aMoment)
 	return "Bearer " + token.Secret
 }
@@ -76,9 +76,9 @@ func TestTokens(t *testing.T) {
 		session := header.Get("Mcp-Session-Id")
 		f.wantStatus(403, "DELETE", Path, "", "Authorization", bo, "Mcp-Session-Id", session)
 
-		stream := f.request("GET", Path, "", "Authorization", ada, "Mcp-Session-Id", session)
+		stream := f.request("GET", Path, "", "Authorization", ada, "Mcp-Session-Id", session) //nolint:bodyclose // the next line does
 		defer stream.Body.Close()
-		Must(f.Rollout.RevokeTokens(f.ctx, "ada"))
+		Must(f.RevokeTokens(f.ctx, "ada"))
 		ended := newLatch()
 		go func() { _, _ = io.ReadAll(stream.Body); ended.open() }()
 		if pass(aMoment); stream.StatusCode != http.StatusOK || !ended.isOpen() {
@@ -90,7 +90,7 @@ func TestTokens(t *testing.T) {
 		pass(time.Minute)
 		f.wantStatus(401, "GET", "/metrics", "", "Authorization", bo)
 		f.wantStatus(401, "GET", "/metrics", "") // though no token is left
-		if Must(f.Rollout.HasToken(f.ctx)) {
+		if Must(f.HasToken(f.ctx)) {
 			t.Error("a revoked or expired token would allow an outside address")
 		}
 
@@ -212,7 +212,7 @@ func TestRevokingATokenStopsItsCallInASession(t *testing.T) {
 		f.wantStatus(202, "POST", Path, `{"jsonrpc":"2.0","method":"notifications/initialized"}`, session...)
 		go f.wantStatus(200, "POST", Path, `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"t"}}`, session...)
 		pass(time.Second)
-		Must(f.Rollout.RevokeTokens(f.ctx, "ada"))
+		Must(f.RevokeTokens(f.ctx, "ada"))
 		pass(time.Second)
 		f.log.Want(t, "call stopped")
 	})
