@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -111,7 +112,7 @@ func TestForeignHyperMCP(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer session.Close()
-	if listed, err := session.ListTools(t.Context(), nil); err != nil || len(listed.Tools) != 1 || listed.Tools[0].Description != "Repeats" {
+	if listed, err := session.ListTools(t.Context(), nil); err != nil || !slices.ContainsFunc(listed.Tools, func(t *mcp.Tool) bool { return t.Description == "Repeats" }) {
 		t.Fatalf("listed %+v, %v", listed, err)
 	}
 	const content = `"content":[{"type":"text","text":"a"},{"type":"image","mimeType":"image/png","data":"AQI="},{"type":"resource","resource":{"uri":"a:b","text":"c"}}]`

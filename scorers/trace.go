@@ -1,6 +1,7 @@
 package scorers
 
 import (
+	"encoding/json"
 	"errors"
 	"slices"
 
@@ -24,6 +25,6 @@ func operations(trace []sdk.Event) (done []sdk.Event, err error) {
 
 // idle is true of an empty output that the label does not ask for. Doing nothing
 // claims nothing and costs nothing, and must not be rewarded for that.
-func idle[C any](c Case[C]) bool {
+func idle[C any](c sdk.Case[json.RawMessage, C]) bool {
 	return value.Empty(c.Output) && (!c.HasExpected || !value.Empty(c.Expected))
 }

@@ -54,12 +54,15 @@ func JudgeShadow(t Traffic, w Window, tolerance Tolerance, route Route) Verdict 
 	if !w.met(seen, t.Elapsed) {
 		return w.waiting(CodeShadowWaiting, t.Calls, t.Elapsed, route)
 	}
-	if doubts := t.Doubts(tolerance); len(doubts) > 0 {
-		return Verdict{Event: EventTrafficDoubt, Route: route, Reasons: doubts}
+	v := Verdict{Event: EventWindowMet, Route: route, Reasons: t.Doubts(tolerance)}
+	if len(v.Reasons) > 0 {
+		v.Event = EventTrafficDoubt
 	}
-	return Verdict{Event: EventWindowMet, Route: route, Reasons: []Reason{reason(CodeShadowPassed,
-		"%s in shadow, with %s and %s", count(t.Calls, "call"),
-		count(t.CandidateErrors, "error"), count(t.Disagreements, "disagreement"))}}
+	if w.met(t.Calls, t.Elapsed) {
+		v.Reasons = append(v.Reasons, reason(CodeShadowPassed, "%s in shadow, with %s and %s",
+			count(t.Calls, "call"), count(t.CandidateErrors, "error"), count(t.Disagreements, "disagreement")))
+	}
+	return v
 }
 
 // Faults are the ways in which a candidate is worse, whatever a person might think.

@@ -26,13 +26,13 @@ func TestJudgeShadow(t *testing.T) {
 		{Traffic{Calls: 5, LiveErrors: 2, CandidateInvalid: 1}, window, RouteBetter, "traffic_fail: shadow_invalid_results"},
 
 		{Traffic{Calls: 10, Disagreements: 3}, window, RouteBetter, "traffic better: shadow_waiting"},
-		{Traffic{Calls: 10, Disagreements: 3}, ten, RouteBetter, "traffic_doubt better: shadow_diverged"},
-		{Traffic{Calls: 10, DifferentWrites: 1}, ten, RouteFaster, "traffic_doubt faster: shadow_writes"},
+		{Traffic{Calls: 10, Disagreements: 3}, ten, RouteBetter, "traffic_doubt better: shadow_diverged shadow_passed"},
+		{Traffic{Calls: 10, DifferentWrites: 1}, ten, RouteFaster, "traffic_doubt faster: shadow_writes shadow_passed"},
 		{Traffic{Calls: 10, CandidateEmpty: 1, LiveEmpty: 1}, ten, RouteBetter, "window_met better: shadow_passed"},
-		{Traffic{Calls: 10, CandidateEmpty: 1}, ten, RouteBetter, "traffic_doubt better: shadow_empty"},
+		{Traffic{Calls: 10, CandidateEmpty: 1}, ten, RouteBetter, "traffic_doubt better: shadow_empty shadow_passed"},
 		{Traffic{Calls: 10, Scored: 10, LiveScore: 9, CandidateScore: 9 - 1e-12}, ten, RouteBetter, "window_met better: shadow_passed"},
-		{Traffic{Calls: 10, Scored: 10, LiveScore: 9, CandidateScore: 8.9}, ten, RouteBetter, "traffic_doubt better: shadow_score_fell"},
-		{Traffic{Calls: 10, Unscored: 1}, ten, RouteBetter, "traffic_doubt better: shadow_unscored"},
+		{Traffic{Calls: 10, Scored: 10, LiveScore: 9, CandidateScore: 8.9}, ten, RouteBetter, "traffic_doubt better: shadow_score_fell shadow_passed"},
+		{Traffic{Calls: 10, Unscored: 1}, ten, RouteBetter, "traffic_doubt better: shadow_unscored shadow_passed"},
 		{Traffic{Calls: 10, DifferentWrites: 9, CandidateErrors: 1}, ten, RouteBetter, "traffic_fail: shadow_errors"},
 
 		{Traffic{Calls: 8, Incomparable: 2}, ten, RouteBetter, "traffic better: shadow_waiting"},
