@@ -26,8 +26,8 @@ wasmtime: ## The optional Wasmtime worker, beside it; needs a C compiler
 demo: build ## Six prepared rewrites go through the gate while a client keeps calling
 	go run ./examples/docparse/demo -airlock bin/airlock
 
-test:
-	go test -timeout 18m ./...
+test: ## "make vet" does what -vet would
+	go test -vet=off -timeout 18m ./...
 
 bench: ## See docs/performance.md
 	go test ./conformance -run '^$$' -bench . -skip 'Overrun|Promptfoo|EvalByCases' -benchtime 15x -count 3 -timeout 30m

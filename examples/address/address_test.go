@@ -64,7 +64,7 @@ func copyExample(t *testing.T) string {
 func buildAirlock(t *testing.T) string {
 	t.Helper()
 	binary := filepath.Join(t.TempDir(), "airlock.exe") // a name that every system will run
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../../host/cmd/airlock").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-buildvcs=false", "-o", binary, "../../host/cmd/airlock").CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
 	return binary

@@ -22,7 +22,7 @@ func TestExample(t *testing.T) {
 	dir, binary := t.TempDir(), filepath.Join(t.TempDir(), "airlock.exe") // a name that every system will run
 	must(t, os.CopyFS(dir, os.DirFS(".")))
 	must(t, os.RemoveAll(filepath.Join(dir, ".airlock"))) // someone may have tried the example here
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../../host/cmd/airlock").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-buildvcs=false", "-o", binary, "../../host/cmd/airlock").CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
 	t.Setenv("AIRLOCK_CACHE", t.TempDir())

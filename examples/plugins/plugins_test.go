@@ -14,7 +14,7 @@ import (
 // TestExamples takes a copy of the examples through the steps of their README.
 func TestExamples(t *testing.T) {
 	bin, dir := t.TempDir(), t.TempDir()
-	run(t, ".", "go", "build", "-buildvcs=false", "-o", bin, "../../host/cmd/airlock")
+	run(t, ".", "go", "build", "-ldflags=-s -w", "-buildvcs=false", "-o", bin, "../../host/cmd/airlock")
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 	t.Setenv("AIRLOCK_CACHE", t.TempDir())
 	if err := os.CopyFS(dir, os.DirFS(".")); err != nil {

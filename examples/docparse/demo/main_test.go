@@ -12,7 +12,7 @@ func TestDemo(t *testing.T) {
 		t.Skip("it builds airlock and seven plugins")
 	}
 	dir := t.TempDir()
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", dir, "../../../host/cmd/airlock")
+	build := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", dir, "../../../host/cmd/airlock")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
