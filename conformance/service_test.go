@@ -152,7 +152,7 @@ func TestServiceOutcomes(t *testing.T) {
 func TestServiceThatIgnoresItsDeadlineDoesNotHoldTheCall(t *testing.T) {
 	never := make(chan struct{})
 	defer close(never)
-	hang := func(context.Context, host.ServiceRequest) (host.ServiceReply, error) {
+	hang := func(context.Context, host.ServiceRequest) (host.ServiceReply, error) { //nolint:unparam // the signature is given
 		<-never
 		return host.ServiceReply{Body: []byte("{}")}, nil
 	}

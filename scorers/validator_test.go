@@ -73,7 +73,7 @@ func TestValidatorKeepsOutputAsText(t *testing.T) {
 
 func TestValidatorThroughATool(t *testing.T) {
 	sdktest.New(t).Tools = map[string]func(json.RawMessage) (any, error){
-		"geo": func(args json.RawMessage) (any, error) {
+		"geo": func(args json.RawMessage) (any, error) { //nolint:unparam // the signature is given
 			return map[string]bool{"found": string(args) == `{"zip":"02134"}`}, nil
 		},
 		"down": func(json.RawMessage) (any, error) { return nil, errors.New("it crashed") },

@@ -90,7 +90,7 @@ func TestModelsAndTools(t *testing.T) {
 	broken := errors.New("broken")
 	h.Tools = map[string]func(json.RawMessage) (any, error){
 		"echo":   func(args json.RawMessage) (any, error) { return args, nil },
-		"broken": func(json.RawMessage) (any, error) { return nil, broken },
+		"broken": func(json.RawMessage) (any, error) { return nil, broken }, //nolint:unparam // the signature is given
 	}
 	text, err := sdk.Complete(prompt)
 	want(t, "true <nil>", text, err)
