@@ -12,7 +12,7 @@ import (
 )
 
 func (u *upstreams) publishPrompt(o *offer, listing mcp.Prompt) error {
-	if !offerName.MatchString(o.name) || o.inner == "" {
+	if !offerable(o.name) || o.inner == "" {
 		return errOfferName
 	}
 	listing.Name = o.name

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
+	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -16,8 +17,12 @@ import (
 	"github.com/airlock/airlock/host/internal/upstream"
 )
 
-// offerName is looser than MCP's rule, which not all servers keep.
-var offerName = regexp.MustCompile(`^[^\pC]{1,192}$`)
+var printable = regexp.MustCompile(`^\PC+$`)
+
+// offerable is looser than MCP's rule for a name, which not all servers keep.
+func offerable(name string) bool {
+	return printable.MatchString(name) && utf8.RuneCountInString(name) <= 192
+}
 
 var errOfferName = errors.New("its name is empty, too long or not printable")
 
@@ -29,7 +34,7 @@ type passedTool struct {
 }
 
 func (u *upstreams) publishTool(o *offer, listing mcp.Tool) (err error) {
-	if !offerName.MatchString(o.name) {
+	if !offerable(o.name) {
 		return errOfferName
 	}
 	input, _ := listing.InputSchema.(json.RawMessage)

@@ -32,7 +32,7 @@ type Table struct {
 }
 
 // sepLine is how Excel is told the delimiter.
-var sepLine = regexp.MustCompile(`(?i)^"?sep=([^\w\s"\x80-\x{10ffff}]|\t)"?[,;\t ]*\n`)
+var sepLine = regexp.MustCompile(`^"?(?i:sep)=([^\w\s"\x80-\x{10ffff}]|\t)"?[,;\t ]*\n`)
 
 // OpenTable finds the delimiter and the header of r, by which of them give the
 // most column names that known accepts. A row may be up to limitMiB.
