@@ -31,6 +31,7 @@ func (a *app) rootCommand() *cobra.Command {
 	group(root, "Evaluate", a.initCommand(), a.evalCommand(), a.scoreCommand(), a.corpusCommand(), a.queueCommand())
 	group(root, "Ship", a.proposeCommand(), a.statusCommand(), a.showCommand(), a.replayCommand(), a.approveCommand(),
 		a.rejectCommand(), a.rollbackCommand(), a.checkoutCommand(), a.logCommand())
+	group(root, "Improve", a.improveCommand(), a.triesCommand(), a.rateCommand())
 	group(root, "Operate", a.serveCommand(), a.callsCommand(), a.watchCommand(), a.auditCommand(), a.pinCommand(), a.tokenCommand())
 	group(root, "Write plugins", a.newCommand(), a.runCommand(), a.buildCommand(), a.inspectCommand(), a.verifyCommand())
 	group(root, "Share plugins", a.packCommand(), a.keygenCommand(), a.signCommand(), a.pushCommand(), a.pullCommand())

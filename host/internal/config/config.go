@@ -33,6 +33,7 @@ type Project struct {
 	Sandbox     Sandbox
 	Upstreams   map[string]*Upstream
 	Server      Server
+	Ranking     Ranking
 
 	read []string // this file, and the schemas
 }
@@ -67,10 +68,12 @@ func (l *loader) project(text []byte) (*Project, error) {
 			"sandbox":      set(&p.Sandbox, readSandbox),
 			"mcpServers":   set(&p.Upstreams, readUpstreams),
 			"server":       set(&p.Server, readServer),
+			"ranking":      set(&p.Ranking, readRanking),
 		})
 		if allKnown {
 			l.checkReferences(p)
 			p.checkUpstreams(root)
+			p.checkProposers(root)
 		}
 		if allKnown && len(p.Tools)+len(p.Rubrics)+len(p.Upstreams) == 0 {
 			root.at("tools").fail(`there are no tools: add one, like "tools: {hello: {source: hello.go}}"`)

@@ -56,6 +56,8 @@ type Tool struct {
 	// Private keeps its calls from being recorded.
 	Private bool
 	Watch   Watch
+	Improve Improve
+	Ratings Ratings
 }
 
 // Judges lists the tool's scorers, critics and guards.
@@ -140,6 +142,8 @@ func readTool(key, n *node) *Tool {
 		"record":      func(n *node) { t.Private = !readBool(n) },
 		"watch":       set(&t.Watch, readWatch),
 		"promote":     set(&t.Promote, readPromote),
+		"improve":     set(&t.Improve, readImprove),
+		"ratings":     set(&t.Ratings, readRatings),
 	})
 	allKnown := t.Placement.read(n, own)
 	finish()

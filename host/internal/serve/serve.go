@@ -48,6 +48,8 @@ type Server struct {
 	spending  spending
 	guards    guards
 	upstreams upstreams
+	proposers proposers
+	improver  improver
 	watcher   watcher
 
 	mu    sync.Mutex

@@ -1,0 +1,8 @@
+package config
+
+// Improve is a placeholder.
+type Improve struct{}
+
+func readImprove(*node) Improve { return Improve{} }
+
+func (p *Project) checkProposers(*node) {}

@@ -1,0 +1,7 @@
+package serve
+
+// improver is a placeholder.
+type improver struct{}
+
+func (*improver) start(*Server) {}
+func (*improver) stop() error { return nil }
