@@ -1,0 +1,33 @@
+// Package workshop is the one door between a proposer and a project. A proposer
+// reads a tool and its dev cases here, tries rewrites on them, and proposes the best.
+//
+// All that it returns is safe to show a proposer, errors too: it holds nothing of
+// a hidden case, no line of a corpus file or of airlock.yaml, no secret and no
+// path of the host. Its size is bounded. Its text may still come from a plugin, a
+// corpus or another proposer, so escape it before showing it.
+//
+// A ref names one source of a tool: "" or "live" for the live version, a version's
+// ID ("v3"), or a try's ("t12").
+package workshop
+
+import (
+	"github.com/airlock/airlock/host/internal/rollout"
+)
+
+// Workshop works on a project for one proposer. It has no state of its own, and
+// is safe for concurrent use.
+type Workshop struct {
+	// Rollout's Progress hears of dev cases only.
+	Rollout rollout.Rollout
+	// Origin is "model" or "agent". Empty means "agent".
+	Origin string
+}
+
+// Goal is what a rewrite is meant to gain.
+type Goal string
+
+// The goals. The zero Goal is GoalScore.
+const (
+	GoalScore Goal = "score" // a higher mean
+	GoalSpeed Goal = "speed" // the same outputs for less fuel
+)
