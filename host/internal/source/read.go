@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 )
 
-// Read reads a Go, JavaScript, TypeScript or .wasm file, or a folder of code and
-// plain data. It leaves out dot files, contract.yaml, vendor, go.mod and its kin,
+// Read reads a Go, JavaScript, TypeScript, recipe or .wasm file, or a folder with
+// plain data too. It leaves out dot files, contract.yaml, vendor, go.mod and its kin,
 // and whatever in node_modules is not imported. It refuses symbolic links, special
 // files, code in other languages, a folder that holds airlock.yaml, and anything
 // past a limit, all before it reads the contents.

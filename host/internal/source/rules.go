@@ -11,7 +11,6 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/airlock/airlock/host"
-	"github.com/airlock/airlock/host/internal/bundle"
 )
 
 // Limits on a source. A prebuilt module may be as large as [host.MaxModule].
@@ -97,10 +96,10 @@ func checkName(name string) error {
 
 func isGo(name string) bool { return path.Ext(name) == ".go" }
 
-// checkCode requires that the names be those of a Go package or a script.
+// checkCode requires that the names be those of a Go package, a script or a recipe.
 func checkCode(names []string) error {
-	if !slices.ContainsFunc(names, isGo) && !slices.ContainsFunc(names, bundle.IsScript) {
-		return errors.New("no .go, .js or .ts file: a source is Go, JavaScript, TypeScript or a .wasm module, or else one file that is a package or an Extism manifest in JSON")
+	if !hasCode(names) && recipeAmong(names) == "" {
+		return errors.New("no .go, .js or .ts file, and no recipe.yaml: a source is Go, JavaScript, TypeScript, a recipe or a .wasm module, or else one file that is a package or an Extism manifest in JSON")
 	}
 	for _, name := range names {
 		if ext(name) == ".wasm" {

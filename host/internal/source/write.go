@@ -32,7 +32,7 @@ func (f Files) write(dest string) error {
 	info, err := os.Lstat(dest)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		if kind := ext(filepath.Base(dest)); kind == ".go" || kind == ".wasm" || bundle.IsScript(dest) {
+		if kind := ext(filepath.Base(dest)); kind == ".go" || kind == ".wasm" || bundle.IsScript(dest) || isYAML(dest) && f.IsRecipe() {
 			return f.writeFile(dest)
 		}
 		return f.writeFolder(dest)
