@@ -1,6 +1,8 @@
 package config
 
 import (
+	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -34,11 +36,32 @@ func LoadContract(path string, live contract.Contract) (contract.Contract, Allow
 	return l.contract(filepath.Base(path), live)
 }
 
+// ContractFile is the name under which a proposal brings its contract.
+const ContractFile = "contract.yaml"
+
+// ParseContract is LoadContract for a text that lies in no folder. It reads nothing
+// of the machine, so its schemas must be inline, and the paths in the grants that it
+// asks for stay as they were written.
+func ParseContract(text []byte, live contract.Contract) (contract.Contract, Allow, error) {
+	text, err := textfile.Read(ContractFile, bytes.NewReader(text), maxFileMiB)
+	if err != nil {
+		return contract.Contract{}, Allow{}, err
+	}
+	l := &loader{open: func(string) (*os.File, error) {
+		return nil, errors.New("this contract may name no file: write the schema inline")
+	}}
+	return l.contractIn(ContractFile, text, live)
+}
+
 func (l *loader) contract(name string, c contract.Contract) (contract.Contract, Allow, error) {
 	text, err := l.read(name)
 	if err != nil {
 		return contract.Contract{}, Allow{}, err
 	}
+	return l.contractIn(name, text, c)
+}
+
+func (l *loader) contractIn(name string, text []byte, c contract.Contract) (contract.Contract, Allow, error) {
 	var allow Allow
 	if root := l.parse(name, text); root != nil {
 		root.fields(keys{

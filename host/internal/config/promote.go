@@ -20,6 +20,8 @@ type Promote struct {
 	Shadow         Shadow
 	Canary         Canary
 	Approval       Approval
+	// MaxCost is the most that finding a rewrite may have cost, in dollars, for it to be routine.
+	MaxCost float64
 }
 
 // Shadow is how a candidate mirrors live calls.
@@ -59,7 +61,7 @@ const (
 var (
 	defaultShadow  = Shadow{Calls: 200, Window: time.Hour, Sample: 1, MaxDisagreement: 0.2, MaxIncomparable: 0.2}
 	defaultCanary  = Canary{Share: 0.1, Calls: 200, Window: time.Hour}
-	defaultPromote = Promote{Shadow: defaultShadow, Approval: ApprovalAlways}
+	defaultPromote = Promote{Shadow: defaultShadow, Approval: ApprovalAlways, MaxCost: 2}
 )
 
 func readPromote(n *node) Promote {
@@ -69,6 +71,7 @@ func readPromote(n *node) Promote {
 		"shadow":          set(&p.Shadow, readShadow),
 		"canary":          set(&p.Canary, readCanary),
 		"approval":        set(&p.Approval, readApproval),
+		"max_cost":        set(&p.MaxCost, numberUpTo(1e6)),
 	})
 	return p
 }

@@ -27,6 +27,8 @@ type draft struct {
 	request  request
 	trust    project.Trust
 	module   []byte // set by load, if it succeeds
+
+	provenance Provenance
 }
 
 var ownCandidate = project.Trust{Origin: store.OriginOperator, Candidate: true}
@@ -69,7 +71,7 @@ func (r Rollout) draftAt(path string, live store.Version, corpora ...string) (*d
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return d, err
 	}
-	brought := filepath.Join(path, "contract.yaml")
+	brought := filepath.Join(path, config.ContractFile)
 	if _, err := os.Lstat(brought); errors.Is(err, fs.ErrNotExist) {
 		return d, nil
 	}
@@ -78,7 +80,14 @@ func (r Rollout) draftAt(path string, live store.Version, corpora ...string) (*d
 
 // bring lays a contract file over the draft's contract.
 func (d *draft) bring(file string) error {
-	own, allow, err := config.LoadContract(file, contract.Contract{})
+	return d.lay(func(over contract.Contract) (contract.Contract, config.Allow, error) {
+		return config.LoadContract(file, over)
+	})
+}
+
+// lay takes the parts of the contract that read gives, and the grants that it asks for.
+func (d *draft) lay(read func(over contract.Contract) (contract.Contract, config.Allow, error)) error {
+	own, allow, err := read(contract.Contract{})
 	if err != nil {
 		return err
 	}
@@ -86,7 +95,7 @@ func (d *draft) bring(file string) error {
 	d.brought.InputSchema = d.brought.InputSchema || own.InputSchema != nil
 	d.brought.OutputSchema = d.brought.OutputSchema || own.OutputSchema != nil
 	d.request.Allow = allow
-	d.contract, _, err = config.LoadContract(file, d.contract) // it may also clear a part
+	d.contract, _, err = read(d.contract) // it may also clear a part
 	return err
 }
 
@@ -173,7 +182,7 @@ func examined(what string, err error) error {
 // put stores a draft's blobs, and returns the version to add for it.
 func (r Rollout) put(t *config.Tool, d *draft) (store.Version, error) {
 	s := r.Project.Store
-	v := store.Version{Tool: t.Name, Origin: d.trust.Origin, State: gate.Evaluating}
+	v := store.Version{Tool: t.Name, Origin: d.trust.Origin, State: gate.Evaluating, Provenance: d.provenance}
 	var errs [4]error
 	v.Source, errs[0] = s.Put(d.files.Marshal())
 	v.Contract, errs[1] = s.PutJSON(d.contract)

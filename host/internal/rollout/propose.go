@@ -20,19 +20,40 @@ type ProposeOptions struct {
 	Source string
 	// Contract is a file in the form of contract.yaml, to lay over the contract.
 	Contract string
+	// Rewrite takes the place of Source and Contract.
+	Rewrite *Rewrite
+	// Provenance is kept beside the version.
+	Provenance Provenance
 	// Equivalent claims only that the candidate is no worse.
 	Equivalent bool
 	// Origin is one of store.Origins. Empty means the operator, whose code alone
-	// leaves its worker once it is live.
+	// leaves its worker once it is live, or for a Rewrite an agent.
 	Origin string
 }
+
+// complete fills in the origin, and checks the options.
+func (o *ProposeOptions) complete() error {
+	if o.Rewrite != nil {
+		if o.Source != "" || o.Contract != "" {
+			return errors.New("a rewrite brings its own source and contract: name no path beside it")
+		}
+		o.Origin = cmp.Or(o.Origin, store.OriginAgent)
+	}
+	if o.Origin = cmp.Or(o.Origin, store.OriginOperator); !slices.Contains(store.Origins, o.Origin) {
+		return fmt.Errorf("there is no origin %.60q: use %s", o.Origin, strings.Join(store.Origins, ", "))
+	}
+	return o.Provenance.Check()
+}
+
+// bringsSource reports whether the source is other than the one in airlock.yaml.
+func (o *ProposeOptions) bringsSource() bool { return o.Source != "" || o.Rewrite != nil }
 
 // Propose takes a rewrite through the gate. Whatever the verdict, the version is
 // stored, even if it does not build. Proposing the same again resumes a run that
 // was interrupted, or gives the verdict that already holds.
 func (r Rollout) Propose(ctx context.Context, name string, opts ProposeOptions) (Outcome, error) {
-	if opts.Origin = cmp.Or(opts.Origin, store.OriginOperator); !slices.Contains(store.Origins, opts.Origin) {
-		return Outcome{}, fmt.Errorf("there is no origin %.60q: use %s", opts.Origin, strings.Join(store.Origins, ", "))
+	if err := opts.complete(); err != nil {
+		return Outcome{}, err
 	}
 	t, err := r.Project.Entry(ctx, name)
 	if err != nil {
@@ -48,10 +69,10 @@ func (r Rollout) Propose(ctx context.Context, name string, opts ProposeOptions) 
 	live, err := r.storedLive(ctx, name)
 	if errors.Is(err, store.ErrNotFound) {
 		origin := opts.Origin
-		if opts.Source != "" { // then the origin is not that of the file's source
+		if opts.bringsSource() { // then the origin is not that of the file's source
 			origin = store.OriginOperator
 		}
-		if live, err = r.adopt(ctx, g.tool, origin); err == nil && opts.Source == "" && opts.Contract == "" && (t.Upstream == "" || t.Source == "") {
+		if live, err = r.adopt(ctx, g.tool, origin); err == nil && !opts.bringsSource() && opts.Contract == "" && (t.Upstream == "" || t.Source == "") {
 			return outcomeOf(live), nil // there was nothing for it to beat
 		}
 	}
@@ -75,17 +96,20 @@ func (r Rollout) Propose(ctx context.Context, name string, opts ProposeOptions) 
 }
 
 func (r Rollout) proposed(t *config.Tool, live store.Version, opts ProposeOptions) (d *draft, err error) {
-	if opts.Source == "" {
+	switch {
+	case opts.Rewrite != nil:
+		d, err = r.draftOf(*opts.Rewrite, live)
+	case opts.Source != "":
+		d, err = r.draftAt(opts.Source, live, t.Corpus)
+	default:
 		c, _ := r.Project.Contract(live) // a damaged one must not keep its replacement out
 		d, err = r.ownDraft(t, c)
-	} else {
-		d, err = r.draftAt(opts.Source, live, t.Corpus)
 	}
 	if err != nil {
 		return nil, err
 	}
 	d.from(opts.Origin)
-	d.request.Equivalent = opts.Equivalent
+	d.request.Equivalent, d.provenance = opts.Equivalent, opts.Provenance
 	if opts.Contract != "" {
 		err = d.bring(opts.Contract)
 	}
@@ -133,6 +157,7 @@ func (r Rollout) submit(ctx context.Context, g *grounds, d *draft) (store.Versio
 // story is over: it has been live, or was rejected on other grounds than these.
 func (m *mover) findEarlier() (found bool, err error) {
 	versions, err := m.tx.Versions(m.v.Tool)
+	m.inheritProvenance(versions)
 	for _, earlier := range slices.Backward(versions) {
 		built := earlier.Module != ""
 		if earlier.Content != m.v.Content || earlier.Origin != m.v.Origin || built != (m.v.Module != "") {
@@ -143,10 +168,24 @@ func (m *mover) findEarlier() (found bool, err error) {
 		if over || m.intact(earlier) != nil {
 			break
 		}
-		m.v = earlier
-		return true, nil
+		risen := earlier.Provenance.Raised(m.v.Provenance)
+		if m.v = earlier; risen == earlier.Provenance {
+			return true, nil
+		}
+		m.v.Provenance = risen
+		return true, m.tx.Save(m.v, m.act(actionPropose, gate.Reason{Message: "proposed again"}))
 	}
 	return false, err
+}
+
+// inheritProvenance keeps what the same content was found to cost, and whether its
+// proposer was confined, unless the operator now vouches for it.
+func (m *mover) inheritProvenance(versions []store.Version) {
+	for _, earlier := range versions {
+		if earlier.Content == m.v.Content && (m.v.Origin != store.OriginOperator || earlier.Origin == m.v.Origin) {
+			m.v.Provenance = m.v.Provenance.Raised(earlier.Provenance)
+		}
+	}
 }
 
 func (r Rollout) throughGate(ctx context.Context, g *grounds, v store.Version) (store.Version, error) {

@@ -12,12 +12,16 @@ import (
 const (
 	// OriginOperator is the origin of a version that the operator vouches for.
 	OriginOperator = "operator"
+	// OriginModel is that of a rewrite from the improvement loop.
+	OriginModel = "model"
+	// OriginAgent is that of one from an MCP client.
+	OriginAgent = "agent"
 	// OriginRegistry is that of a package.
 	OriginRegistry = "registry"
 )
 
 // Origins lists the kinds of author.
-var Origins = []string{OriginOperator, "model", "agent", OriginRegistry}
+var Origins = []string{OriginOperator, OriginModel, OriginAgent, OriginRegistry}
 
 // Version is one version of a tool. The log holds a copy of it, as JSON, for
 // each change, so a field added here must be zero for versions that predate it.
@@ -34,36 +38,42 @@ type Version struct {
 	Contract Hash      `json:"contract"`
 	Request  Hash      `json:"request,omitempty"` // what else the proposal asked for
 	Content  Hash      `json:"content"`           // equal where source, contract and request mean the same
+	// A removal has no source and no module. While it is live, nothing answers for the tool.
+	Kind gate.Kind `json:"kind,omitempty"`
 
-	State     gate.State    `json:"state"`
-	Route     gate.Route    `json:"route,omitempty"`
-	Reasons   []gate.Reason `json:"reasons,omitempty"`  // why it is in this state
-	Baseline  bool          `json:"baseline,omitempty"` // at most one a tool
-	Previous  string        `json:"previous,omitempty"` // where a rollback from it leads
-	Judgement               // zero until it is judged
+	State      gate.State    `json:"state"`
+	Route      gate.Route    `json:"route,omitempty"`
+	Reasons    []gate.Reason `json:"reasons,omitempty"`  // why it is in this state
+	Baseline   bool          `json:"baseline,omitempty"` // at most one a tool
+	Previous   string        `json:"previous,omitempty"` // where a rollback from it leads
+	Judgement                // zero until it is judged
+	Provenance Provenance    `json:"provenance,omitzero"`
 }
 
+// Removed reports whether the version stands for its tool's removal.
+func (v Version) Removed() bool { return v.Kind == gate.KindRemoval }
+
 const versionColumns = `id, tool, parent, author, origin, created, source, module, contract, request, content,
-	state, route, reasons, baseline, previous, basis, evidence, hidden`
+	state, route, reasons, baseline, previous, basis, evidence, hidden, kind, provenance`
 
 func (v *Version) columns() []any {
 	return []any{
 		&v.ID, &v.Tool, &v.Parent, &v.Author, &v.Origin, timeColumn{&v.Created}, &v.Source, &v.Module, &v.Contract, &v.Request, &v.Content,
-		&v.State, &v.Route, reasonsColumn{&v.Reasons}, &v.Baseline, &v.Previous, &v.Basis, &v.Evidence, &v.Hidden,
+		&v.State, &v.Route, documentColumn{&v.Reasons}, &v.Baseline, &v.Previous, &v.Basis, &v.Evidence, &v.Hidden, &v.Kind, documentColumn{&v.Provenance},
 	}
 }
 
-// reasonsColumn keeps reasons as JSON.
-type reasonsColumn struct{ reasons *[]gate.Reason }
+// documentColumn keeps what it points to as JSON.
+type documentColumn struct{ value any }
 
-func (c reasonsColumn) Value() (driver.Value, error) {
-	data, err := json.Marshal(c.reasons)
+func (c documentColumn) Value() (driver.Value, error) {
+	data, err := json.Marshal(c.value)
 	return string(data), err
 }
 
-func (c reasonsColumn) Scan(column any) error {
+func (c documentColumn) Scan(column any) error {
 	text, _ := column.(string)
-	return json.Unmarshal([]byte(text), c.reasons)
+	return json.Unmarshal([]byte(text), c.value)
 }
 
 // Version returns the version with this ID.
@@ -107,9 +117,9 @@ func (tx *Tx) Add(v *Version, act Act) error {
 	}
 	v.ID, v.Author, v.Created = fmt.Sprintf("v%d", number), act.Actor, act.Time.UTC()
 	err := tx.exec(`INSERT INTO versions (number, `+versionColumns+`)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)`,
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22)`,
 		number, v.ID, v.Tool, v.Parent, v.Author, v.Origin, timeText(v.Created), v.Source, v.Module, v.Contract, v.Request, v.Content,
-		v.State, v.Route, reasonsColumn{&v.Reasons}, v.Baseline, v.Previous, v.Basis, v.Evidence, v.Hidden)
+		v.State, v.Route, documentColumn{&v.Reasons}, v.Baseline, v.Previous, v.Basis, v.Evidence, v.Hidden, v.Kind, documentColumn{&v.Provenance})
 	if err != nil {
 		return err
 	}
@@ -124,8 +134,9 @@ func (tx *Tx) Save(v Version, act Act) error {
 	if err != nil {
 		return err
 	}
-	err = tx.exec(`UPDATE versions SET state = $2, route = $3, reasons = $4, baseline = $5, previous = $6, basis = $7, evidence = $8, hidden = $9
-		WHERE id = $1`, v.ID, v.State, v.Route, reasonsColumn{&v.Reasons}, v.Baseline, v.Previous, v.Basis, v.Evidence, v.Hidden)
+	err = tx.exec(`UPDATE versions SET state = $2, route = $3, reasons = $4, baseline = $5, previous = $6, basis = $7, evidence = $8, hidden = $9,
+		provenance = $10 WHERE id = $1`,
+		v.ID, v.State, v.Route, documentColumn{&v.Reasons}, v.Baseline, v.Previous, v.Basis, v.Evidence, v.Hidden, documentColumn{&v.Provenance})
 	if err != nil {
 		return err
 	}
