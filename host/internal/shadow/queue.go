@@ -12,6 +12,7 @@ import (
 	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/store"
 	"github.com/airlock/airlock/host/internal/tool"
+	"github.com/airlock/airlock/host/internal/worker"
 )
 
 // What one candidate may have waiting or running.
@@ -163,7 +164,7 @@ func (q *Queue) repeat(ctx context.Context, calls []compare.Call) int {
 	err := q.prepare(ctx)
 	if err == nil {
 		calls = calls[:min(len(calls), q.comparer.MostAtOnce())]
-		tallies, err = q.comparer.Compare(ctx, calls)
+		tallies, err = q.comparer.Compare(q.priority(ctx), calls)
 	}
 	if err != nil && ctx.Err() == nil {
 		q.mirror.log.Error("cannot mirror a call", "version", q.candidate.ID, "error", err)
@@ -176,6 +177,15 @@ func (q *Queue) repeat(ctx context.Context, calls []compare.Call) int {
 		}
 	}
 	return len(calls)
+}
+
+// priority lets served calls go first. A call in the background may be started
+// over, which would pay a model twice.
+func (q *Queue) priority(ctx context.Context) context.Context {
+	if q.comparer.MostAtOnce() == 1 {
+		return ctx
+	}
+	return worker.InBackground(ctx)
 }
 
 // prepare makes a comparer for airlock.yaml as it is now.

@@ -14,7 +14,7 @@ import (
 
 // wireVersion must rise with any change to the messages, since a worker may be
 // a program of another release.
-const wireVersion = 3
+const wireVersion = 4
 
 // kind says what a message is. With the parent's on the left, they go:
 //
@@ -52,6 +52,7 @@ type message struct {
 	spec    engine.Spec
 	exports []string
 	calls   []engine.Request
+	quiet   bool // the run is for a demoted worker
 	note    abi.Event
 	request abi.Request
 	reply   abi.Reply
@@ -78,6 +79,7 @@ func (m *message) walk(c *wire.Codec) {
 		wire.List(c, &m.exports, maxExports, wire.Text)
 	case kindRun:
 		wire.List(c, &m.calls, wire.Unbounded, carryCall)
+		wire.Bool(c, &m.quiet)
 	case kindNote:
 		carryEvent(c, &m.note)
 	case kindAsk:

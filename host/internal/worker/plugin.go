@@ -17,9 +17,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -45,8 +47,9 @@ type Options struct {
 
 // Plugin is a module that a worker has loaded. It is safe for concurrent use.
 type Plugin struct {
-	exports []string
-	keeper  *keeper
+	exports    []string
+	keeper     *keeper
+	understudy *understudy
 	// turns is shared by the calls at one abi.Depth, but for one that is tried
 	// again: that takes all.
 	turns [abi.MaxDepth + 1]*semaphore.Weighted
@@ -73,6 +76,7 @@ func Load(ctx context.Context, module []byte, spec engine.Spec, opts Options) (*
 		return nil, err
 	}
 	p := &Plugin{exports: first.exports, keeper: newKeeper(r, first)}
+	p.understudy = newUnderstudy(&recipe{module: r.module, spec: spec, opts: opts, warned: maps.Clone(r.warned)})
 	for depth := range p.turns {
 		p.turns[depth] = semaphore.NewWeighted(allTurns)
 	}
@@ -83,7 +87,10 @@ func Load(ctx context.Context, module []byte, spec engine.Spec, opts Options) (*
 func (p *Plugin) Exports() []string { return slices.Clone(p.exports) }
 
 // Close ends the worker. It must not be called while a call is in flight.
-func (p *Plugin) Close() { p.keeper.close() }
+func (p *Plugin) Close() {
+	p.keeper.close()
+	p.understudy.close()
+}
 
 // Call runs an export. The world is used only on the caller's goroutine, and
 // must itself end a request that outlasts its TimeLeft.
@@ -99,6 +106,10 @@ func (p *Plugin) Call(ctx context.Context, r engine.Request, world abi.World) ab
 // with no round trip between them. Each has its own timeout.
 func (p *Plugin) Batch(ctx context.Context, requests []engine.Request, worlds []abi.World) []abi.Outcome {
 	b := &batch{requests: requests, worlds: worlds, outcomes: make([]abi.Outcome, 0, len(requests))}
+	if inBackground(ctx) {
+		p.understudy.try(ctx, b)
+		defer p.understudy.note(time.Now())
+	}
 	var err error
 	for len(b.pending()) > 0 {
 		if err == nil {

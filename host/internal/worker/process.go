@@ -23,6 +23,7 @@ type process struct {
 	watch   *watch
 	spec    *engine.Spec
 	exports []string
+	quiet   bool // it is an understudy
 
 	outgoing chan []byte
 	gone     chan struct{} // closed once it is dead and released

@@ -50,7 +50,7 @@ var errOverrun = errors.New("the call overran")
 func (p *process) run(ctx context.Context, b *batch, count int) error {
 	calls := b.pending()[:count]
 	j := p.add(count, allowance(p.spec.Limits, calls))
-	if err := p.send(ctx, j, &message{kind: kindRun, calls: calls}, nil); err != nil {
+	if err := p.send(ctx, j, &message{kind: kindRun, calls: calls, quiet: p.quiet}, nil); err != nil {
 		p.withdraw(j)
 		return err
 	}

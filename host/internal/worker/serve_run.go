@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/airlock/airlock/host/internal/abi"
+	"github.com/airlock/airlock/host/internal/confine"
 	"github.com/airlock/airlock/host/internal/engine"
 )
 
@@ -26,7 +27,7 @@ func (s *server) dispatch(m *message) {
 		r = &serverRun{server: s, job: m.job, replies: make(chan abi.Reply, 1)}
 		r.ctx, r.cancel = context.WithCancel(context.Background())
 		s.runs[m.job] = r
-		go r.run(m.calls)
+		go r.run(m.calls, m.quiet)
 	case r == nil:
 	case m.kind == kindReply:
 		r.replies <- m.reply
@@ -35,25 +36,39 @@ func (s *server) dispatch(m *message) {
 	}
 }
 
-func (r *serverRun) run(calls []engine.Request) {
+// run makes the calls in turn. In a quiet run nobody waits for a single result, so
+// they leave together; and a call's time is what it used, not what it waited.
+func (r *serverRun) run(calls []engine.Request, quiet bool) {
 	allowed := allowance(r.server.limits, calls)
 	r.server.heap.allow(allowed)
 	defer r.server.heap.allow(-allowed)
-	for _, call := range calls {
-		out := abi.Outcome{Err: r.ctx.Err()}
-		if out.Err == nil {
-			out = r.server.plugin.Load().Call(r.ctx, call, r)
-		}
+	for i, call := range calls {
+		out := r.call(call, quiet)
 		r.add(&message{
 			kind: kindResult, output: out.Output, failure: sendable(out.Err),
 			fuel: out.Fuel, memory: out.Memory, elapsed: out.Elapsed, start: out.Start,
 		})
-		r.flush()
+		if !quiet || i == len(calls)-1 || len(r.frames) >= pipeSize {
+			r.flush()
+		}
 	}
 	r.cancel()
 	r.server.mu.Lock()
 	defer r.server.mu.Unlock()
 	delete(r.server.runs, r.job)
+}
+
+func (r *serverRun) call(call engine.Request, quiet bool) abi.Outcome {
+	if err := r.ctx.Err(); err != nil {
+		return abi.Outcome{Err: err}
+	}
+	if !quiet {
+		return r.server.plugin.Load().Call(r.ctx, call, r)
+	}
+	before := confine.OwnCPU()
+	out := r.server.plugin.Load().Call(r.ctx, call, r)
+	out.Elapsed = min(out.Elapsed, confine.OwnCPU()-before)
+	return out
 }
 
 func (r *serverRun) add(m *message) {
