@@ -21,6 +21,22 @@ func (r Rollout) live(ctx context.Context, t *config.Tool) (store.Version, error
 	return v, err
 }
 
+// served is live for work that needs the tool's code, which a removal lacks.
+func (r Rollout) served(ctx context.Context, t *config.Tool) (store.Version, error) {
+	v, err := r.live(ctx, t)
+	if err != nil {
+		return v, err
+	}
+	return v, checkServed(v)
+}
+
+func checkServed(live store.Version) error {
+	if live.Removed() {
+		return refusef("%[1]s was removed by %[2]s: airlock rollback %[1]s brings it back", live.Tool, live.ID)
+	}
+	return nil
+}
+
 func (r Rollout) storedLive(ctx context.Context, tool string) (store.Version, error) {
 	return store.Get(ctx, r.Project.Store, func(tx *store.Tx) (store.Version, error) { return tx.Live(tool) })
 }

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 
 	"github.com/airlock/airlock/host/internal/config"
@@ -21,8 +22,26 @@ type Rewrite struct {
 // Provenance is how a proposer came by a version.
 type Provenance = store.Provenance
 
+// ErrRefused matches an error that is about what was proposed. Its text is safe to
+// show a proposer: it quotes no file of the project, and names no path of the host.
+var ErrRefused = errors.New("the proposal was refused")
+
+type refusal struct{ error }
+
+func (r refusal) Unwrap() []error { return []error{ErrRefused, r.error} }
+
+func refusef(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
+
+// refused marks an error, which may be nil, as the proposal's fault.
+func refused(err error) error {
+	if err == nil {
+		return nil
+	}
+	return refusal{err}
+}
+
 // draftOf holds a rewrite to the rules for a proposal's folder. It is trusted as an
-// agent's until told otherwise. No error about the rewrite names a path of the host.
+// agent's until told otherwise.
 func (r Rollout) draftOf(w Rewrite, live store.Version) (*draft, error) {
 	c, err := r.Project.Contract(live)
 	if err != nil {
@@ -34,17 +53,17 @@ func (r Rollout) draftOf(w Rewrite, live store.Version) (*draft, error) {
 // draftOver is draftOf, given the contract that the rewrite's is laid over.
 func (r Rollout) draftOver(w Rewrite, c contract.Contract) (*draft, error) {
 	if err := w.Files.Check(); err != nil { // which refuses the dot files that stand for a package or an upstream
-		return nil, err
+		return nil, refused(err)
 	}
 	if w.Files.Prebuilt() {
-		return nil, errors.New("a rewrite is source that a person can read, not a prebuilt module")
+		return nil, refusef("a rewrite is source that a person can read, not a prebuilt module")
 	}
 	d := &draft{files: maps.Clone(w.Files), contract: c, trust: ownCandidate}
 	d.from(store.OriginAgent)
 	if w.Contract == nil {
 		return d, nil
 	}
-	return d, d.lay(func(over contract.Contract) (contract.Contract, config.Allow, error) {
+	return d, refused(d.lay(func(over contract.Contract) (contract.Contract, config.Allow, error) {
 		return config.ParseContract(w.Contract, over)
-	})
+	}))
 }
