@@ -16,6 +16,7 @@ import (
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/bundle"
 	"github.com/airlock/airlock/host/internal/quickjs"
+	"github.com/airlock/airlock/host/internal/recipe"
 	"github.com/airlock/airlock/host/internal/source"
 )
 
@@ -46,7 +47,7 @@ func errorf(format string, args ...any) *Error {
 	return &Error{Message: fmt.Sprintf(format, args...)}
 }
 
-// Module returns a prebuilt module as it is, compiles Go, and bundles JavaScript.
+// Module returns a prebuilt module as it is, compiles Go, and bundles JavaScript or a recipe.
 // The same files, dependencies and Go version give the same bytes. A Go module
 // also exports airlock_reseed, which renews the Go runtime's random state.
 func (b Builder) Module(ctx context.Context, files source.Files, deps Deps) ([]byte, error) {
@@ -58,6 +59,9 @@ func (b Builder) Module(ctx context.Context, files source.Files, deps Deps) ([]b
 	}
 	if files.IsScript() {
 		return b.script(ctx, files)
+	}
+	if files.IsRecipe() {
+		return b.recipe(ctx, files)
 	}
 	if err := inspect(files, deps); err != nil {
 		return nil, err
@@ -87,6 +91,18 @@ func (b Builder) script(ctx context.Context, files source.Files) ([]byte, error)
 		return nil, err
 	}
 	return b.QuickJS.Module(ctx, bundled)
+}
+
+func (b Builder) recipe(ctx context.Context, files source.Files) ([]byte, error) {
+	compiled, err := recipe.Compile(files)
+	if err != nil {
+		return nil, &Error{Message: err.Error()}
+	}
+	module, err := b.script(ctx, compiled.Script)
+	if err != nil {
+		return nil, err
+	}
+	return compiled.Mark(module), nil
 }
 
 func (b Builder) compile(ctx context.Context, files source.Files, deps Deps, tc toolchain) ([]byte, error) {
