@@ -4,12 +4,107 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/airlock/airlock/host/internal/builtin"
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/corpus"
+	"github.com/airlock/airlock/host/internal/jsonx"
+	"github.com/airlock/airlock/host/internal/store"
 )
+
+// ErrCorpus matches an error of Cases that is the file's fault, and may quote it.
+var ErrCorpus = errors.New("the corpus cannot be read")
+
+type corpusError struct{ error }
+
+func (e corpusError) Unwrap() []error { return []error{ErrCorpus, e.error} }
+
+// Cases is Corpus as the gate splits it: a case that was made dev for good is dev,
+// whatever the file says now. That goes for all the tools that share the file.
+func (p *Project) Cases(t *config.Tool, path string) (*corpus.Corpus, error) {
+	c, err := Corpus(t, path)
+	if err != nil {
+		return nil, corpusError{err}
+	}
+	marks := map[store.Hash]bool{}
+	err = p.Store.View(context.Background(), func(tx *store.Tx) error { // a read waits for no writer
+		for _, name := range p.sharing(t) {
+			made, err := tx.MadeDev(name)
+			if err != nil {
+				return err
+			}
+			maps.Copy(marks, made)
+		}
+		return nil
+	})
+	reveal(c, marks)
+	return c, err
+}
+
+// sharing names t, and the other tools that have its corpus.
+func (p *Project) sharing(t *config.Tool) []string {
+	names := []string{t.Name}
+	for name, other := range p.inForce.Load().Tools {
+		if name != t.Name && other.Corpus == t.Corpus {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// MarksOf returns what to give store.Tx.MakeDev, so that these cases stay dev under
+// another group, and with another input.
+func MarksOf(cases []corpus.Case) []store.Hash {
+	marks := make([]store.Hash, 0, 2*len(cases))
+	for _, c := range cases {
+		marks = append(marks, store.HashOf([]byte(c.Group)), InputMark(c.Input))
+	}
+	return marks
+}
+
+// InputMark is the mark of every case that has this input, however it is spelt.
+func InputMark(input []byte) store.Hash {
+	if canonical, err := jsonx.Canonical(input); err == nil {
+		input = canonical
+	}
+	return store.HashOf(append([]byte("\x00input:"), input...))
+}
+
+// reveal moves the marked cases to dev, and with them all that are linked to them
+// by a group or an input. The corpus keeps its hash unless a case moves.
+func reveal(c *corpus.Corpus, marked map[store.Hash]bool) {
+	if len(marked) == 0 {
+		return
+	}
+	hidden := map[store.Hash][]int{} // by each of their marks
+	var reached []store.Hash
+	for i := range c.Cases {
+		if c.Cases[i].Split != corpus.Hidden {
+			continue
+		}
+		for _, mark := range MarksOf(c.Cases[i : i+1]) {
+			if hidden[mark] = append(hidden[mark], i); marked[mark] {
+				reached = append(reached, mark)
+			}
+		}
+	}
+	var moved []string
+	for next := 0; next < len(reached); next++ {
+		for _, i := range hidden[reached[next]] {
+			if c.Cases[i].Split == corpus.Hidden {
+				c.Cases[i].Split = corpus.Dev
+				moved, reached = append(moved, c.Cases[i].ID), append(reached, MarksOf(c.Cases[i:i+1])...)
+			}
+		}
+		delete(hidden, reached[next])
+	}
+	if slices.Sort(moved); len(moved) > 0 {
+		c.Hash = string(store.HashOf([]byte(c.Hash + "\x00" + strings.Join(moved, "\x00"))))
+	}
+}
 
 // Corpus loads the corpus at path, and checks that t's scorers can score it.
 func Corpus(t *config.Tool, path string) (*corpus.Corpus, error) { return loadCases(t, path, false) }

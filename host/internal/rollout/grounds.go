@@ -42,7 +42,7 @@ func (r Rollout) groundsOn(t *config.Tool) (*grounds, error) {
 func (r Rollout) ownGrounds(t *config.Tool) (g *grounds, err error) {
 	g = &grounds{tool: t, corpus: &corpus.Corpus{}}
 	if t.Corpus != "" {
-		if g.corpus, err = project.Corpus(r.Project.WithSchemas(t), t.Corpus); err != nil {
+		if g.corpus, err = r.Project.Cases(r.Project.WithSchemas(t), t.Corpus); err != nil {
 			return nil, err
 		}
 	}
