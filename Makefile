@@ -26,7 +26,10 @@ wasmtime: ## The optional Wasmtime worker, beside it; needs a C compiler
 demo: build ## Six prepared rewrites go through the gate while a client keeps calling
 	go run ./examples/docparse/demo -airlock bin/airlock
 
+# The packages share one build of the commands, and one cache: see conformance/testbed.
 test: ## "make vet" does what -vet would
+	export AIRLOCK_TESTBED=$$(mktemp -d) && trap 'rm -rf "$$AIRLOCK_TESTBED"' EXIT && \
+	go build -ldflags='-s -w' -o "$$AIRLOCK_TESTBED/bin/" ./host/cmd/... && \
 	go test -vet=off -timeout 18m ./...
 
 bench: ## See docs/performance.md

@@ -11,11 +11,12 @@ import (
 
 	"github.com/bytecodealliance/wasmtime-go/v44"
 
+	"github.com/airlock/airlock/conformance/testbed"
 	"github.com/airlock/airlock/host"
 )
 
-// scratch holds the commands, and the cache that all tests share.
-var scratch string
+// bin holds the commands. scratch is there for as long as the tests.
+var bin, scratch string
 
 func TestMain(m *testing.M) {
 	var err error
@@ -23,15 +24,21 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
-	os.Setenv("AIRLOCK_CACHE", filepath.Join(scratch, "cache"))
-	os.Setenv("PATH", scratch+string(os.PathListSeparator)+os.Getenv("PATH")) // for airlock-wasmtime
+	os.Setenv("AIRLOCK_CACHE", testbed.Cache(filepath.Join(scratch, "cache")))
+	if bin, _ = testbed.Shared(); bin == "" {
+		bin = scratch
+	}
+	os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH")) // for airlock-wasmtime
 	code := m.Run()
 	os.RemoveAll(scratch)
 	os.Exit(code)
 }
 
 var buildCommands = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", "-o", scratch, "../host/cmd/airlock", "../host/cmd/airlock-wasmtime").CombinedOutput()
+	if bin != scratch {
+		return nil, nil
+	}
+	return exec.Command("go", "build", "-o", bin, "../host/cmd/airlock", "../host/cmd/airlock-wasmtime").CombinedOutput()
 })
 
 func needCommands(t testing.TB) {
@@ -45,7 +52,7 @@ func needCommands(t testing.TB) {
 func airlock(t testing.TB, args ...string) *exec.Cmd {
 	t.Helper()
 	needCommands(t)
-	return exec.Command(filepath.Join(scratch, "airlock"), args...)
+	return exec.Command(filepath.Join(bin, "airlock"), args...)
 }
 
 // goPlugin builds one of the plugins in the plugins folder.

@@ -12,7 +12,7 @@ const root = "github.com/airlock/airlock/"
 // layers lists the packages from the bottom up. Each may import only those on
 // earlier lines.
 var layers = []string{
-	"sdk/internal/native scorers/value",
+	"sdk/internal/native scorers/value conformance/testbed",
 	"sdk wasm memory jsonx textfile term builtin wasmtest script wire plugins/prelude model/modeltest keep upstream/upstreamtest",
 	"sdk/sdktest scorers/words scorers/schema scorers/verdict",
 	"scorers plugins/critics gotos bundle replay schema",

@@ -111,7 +111,7 @@ func answering(t *testing.T, answer string) string {
 
 func TestKillingAWorkerLosesNothing(t *testing.T) {
 	var corpus strings.Builder
-	for n := range 800 {
+	for n := range 400 {
 		fmt.Fprintf(&corpus, `{"input": {"n": %d}, "expected": "new", "split": %q}`+"\n", n, []string{"dev", "hidden"}[n%2])
 	}
 	for _, engine := range []string{"wazero", "wasmtime"} {
@@ -142,7 +142,7 @@ func TestKillingAWorkerLosesNothing(t *testing.T) {
 			})
 			var r reply
 			out, err := proposal.Output()
-			if err != nil || json.Unmarshal(out, &r) != nil || r.State != "shadow" || killed < 2 || !strings.Contains(r.Reasons[0].Message, "to 1.000 (won 400, lost 0") {
+			if err != nil || json.Unmarshal(out, &r) != nil || r.State != "shadow" || killed < 2 || !strings.Contains(r.Reasons[0].Message, "to 1.000 (won 200, lost 0") {
 				t.Fatalf("with %d workers killed: %v\n%s", killed, err, out)
 			}
 

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/airlock/airlock/conformance/testbed"
 )
 
 // result holds the fields that the test reads, of any command.
@@ -17,8 +19,7 @@ type result struct {
 
 // TestExample takes a copy of the example through the steps of its README.
 func TestExample(t *testing.T) {
-	dir, binary := copyExample(t), buildAirlock(t)
-	t.Setenv("AIRLOCK_CACHE", t.TempDir())
+	dir, binary := testbed.Copy(t, "."), testbed.Airlock(t)
 	airlock := func(exitCode int, args ...string) (r result) {
 		t.Helper()
 		cmd := exec.Command(binary, append(args, "-C", dir, "--json")...)
@@ -47,27 +48,6 @@ func TestExample(t *testing.T) {
 	if live := airlock(1, "eval", "address"); live != first {
 		t.Errorf("after rollback got %+v, want %+v", live, first)
 	}
-}
-
-func copyExample(t *testing.T) string {
-	t.Helper()
-	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS(".")); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.RemoveAll(filepath.Join(dir, ".airlock")); err != nil { // someone may have tried the example here
-		t.Fatal(err)
-	}
-	return dir
-}
-
-func buildAirlock(t *testing.T) string {
-	t.Helper()
-	binary := filepath.Join(t.TempDir(), "airlock.exe") // a name that every system will run
-	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-buildvcs=false", "-o", binary, "../../host/cmd/airlock").CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, out)
-	}
-	return binary
 }
 
 func skipShadow(t *testing.T, dir string) {

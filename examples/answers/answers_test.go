@@ -4,9 +4,10 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/airlock/airlock/conformance/testbed"
 )
 
 // evaluation holds the fields that the test reads.
@@ -19,13 +20,7 @@ type evaluation struct {
 
 // TestExample takes a copy of the example through the steps of its README.
 func TestExample(t *testing.T) {
-	dir, binary := t.TempDir(), filepath.Join(t.TempDir(), "airlock.exe") // a name that every system will run
-	must(t, os.CopyFS(dir, os.DirFS(".")))
-	must(t, os.RemoveAll(filepath.Join(dir, ".airlock"))) // someone may have tried the example here
-	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-buildvcs=false", "-o", binary, "../../host/cmd/airlock").CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, out)
-	}
-	t.Setenv("AIRLOCK_CACHE", t.TempDir())
+	dir, binary := testbed.Copy(t, "."), testbed.Airlock(t)
 	t.Chdir(dir)
 	airlock := func(exitCode int, line string) (e evaluation) {
 		t.Helper()

@@ -9,20 +9,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/airlock/airlock/conformance/testbed"
 )
 
 // TestExamples takes a copy of the examples through the steps of their README.
 func TestExamples(t *testing.T) {
-	bin, dir := t.TempDir(), t.TempDir()
-	run(t, ".", "go", "build", "-ldflags=-s -w", "-buildvcs=false", "-o", bin, "../../host/cmd/airlock")
-	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-	t.Setenv("AIRLOCK_CACHE", t.TempDir())
-	if err := os.CopyFS(dir, os.DirFS(".")); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.RemoveAll(filepath.Join(dir, ".airlock")); err != nil { // someone may have tried the example here
-		t.Fatal(err)
-	}
+	dir := testbed.Copy(t, ".")
+	t.Setenv("PATH", filepath.Dir(testbed.Airlock(t))+string(os.PathListSeparator)+os.Getenv("PATH"))
 
 	t.Run("spans", func(t *testing.T) { verify(t, dir, "spans", "cases/spans.jsonl") })
 	t.Run("order", func(t *testing.T) {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/airlock/airlock/conformance/testbed"
 )
 
 const key = "any-key-will-do"
@@ -23,8 +25,7 @@ type result struct {
 // TestExample takes a copy of the example through the steps of its README.
 func TestExample(t *testing.T) {
 	t.Setenv("WEATHER_KEY", key)
-	t.Setenv("AIRLOCK_CACHE", t.TempDir())
-	binary, address := build(t, "../../host/cmd/airlock"), startStandIn(t)
+	binary, address := testbed.Airlock(t), startStandIn(t)
 	dir := copyExample(t, address)
 	airlock := func(exitCode int, args ...string) (r result) {
 		t.Helper()
@@ -62,19 +63,10 @@ func TestExample(t *testing.T) {
 	}
 }
 
-func build(t *testing.T, pkg string) string {
-	t.Helper()
-	binary := filepath.Join(t.TempDir(), filepath.Base(pkg)+".exe") // a name that every system will run
-	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-buildvcs=false", "-o", binary, pkg).CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, out)
-	}
-	return binary
-}
-
 // startStandIn runs the service on a free port, and gives its address.
 func startStandIn(t *testing.T) string {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), build(t, "./standin"), "-port", "0")
+	cmd := exec.CommandContext(t.Context(), testbed.Build(t, "./standin"), "-port", "0")
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -94,13 +86,7 @@ func startStandIn(t *testing.T) string {
 // copyExample makes a copy of the project that uses the service at address.
 func copyExample(t *testing.T, address string) string {
 	t.Helper()
-	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS(".")); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.RemoveAll(filepath.Join(dir, ".airlock")); err != nil { // someone may have tried the example here
-		t.Fatal(err)
-	}
+	dir := testbed.Copy(t, ".")
 	file := filepath.Join(dir, "airlock.yaml")
 	text, err := os.ReadFile(file)
 	if err == nil {

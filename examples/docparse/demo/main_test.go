@@ -1,24 +1,18 @@
 package main
 
 import (
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/airlock/airlock/conformance/testbed"
 )
 
 func TestDemo(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it builds airlock and seven plugins")
 	}
-	dir := t.TempDir()
-	build := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", dir, "../../../host/cmd/airlock")
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	t.Setenv("AIRLOCK_CACHE", t.TempDir())
 	var out strings.Builder
-	if err := run(t.Context(), filepath.Join(dir, "airlock"), "..", &out); err != nil {
+	if err := run(t.Context(), testbed.Airlock(t), "..", &out); err != nil {
 		t.Fatalf("%v\n%s", err, &out)
 	}
 	if got := out.String(); strings.Count(got, "REJECTED") != 5 || !strings.HasSuffix(got, "and 0 failed.\n") {

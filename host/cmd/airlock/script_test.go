@@ -16,6 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/airlock/airlock/conformance/testbed"
 	"github.com/airlock/airlock/host/internal/model/modeltest"
 	"github.com/airlock/airlock/host/internal/quickjs/quickjstest"
 	"github.com/airlock/airlock/host/internal/wasmtest"
@@ -30,7 +31,7 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cache, interpreter := t.TempDir(), quickjstest.Cache(t).Path()
+	cache, interpreter := testbed.Cache(t.TempDir()), quickjstest.Cache(t).Path()
 	model := modeltest.Start(t, shout)
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/airlock/airlock/conformance/testbed"
 	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/store"
@@ -19,7 +20,7 @@ import (
 func TestMain(m *testing.M) {
 	cache := must(os.MkdirTemp("", "airlock-cache"))
 	defer os.RemoveAll(cache)
-	check(os.Setenv("AIRLOCK_CACHE", cache))
+	check(os.Setenv("AIRLOCK_CACHE", testbed.Cache(cache)))
 	m.Run()
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/airlock/airlock/conformance/testbed"
 	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/rollout"
@@ -22,11 +23,11 @@ import (
 	"github.com/airlock/airlock/host/internal/wasmtest"
 )
 
-// Main runs a package's tests with a cache of their own, and fails them if a
+// Main runs a package's tests with a cache for tests, and fails them if a
 // goroutine is left.
 func Main(m *testing.M) {
 	dir := Must(os.MkdirTemp("", "airlock-test"))
-	Check(os.Setenv("AIRLOCK_CACHE", dir))
+	Check(os.Setenv("AIRLOCK_CACHE", testbed.Cache(dir)))
 	// The store's compressors are shared, so no one bubble may own their channels.
 	s := Must(store.Open(context.Background(), filepath.Join(dir, "store")))
 	Must(s.Blob(Must(s.Put([]byte("warm")))))
