@@ -13,6 +13,8 @@ type Panel struct {
 	Critics       []critic.Critic
 	Schema        json.RawMessage // of the output; it may be nil
 	MinConfidence float64
+	// All has them look at the outputs that pass, too.
+	All bool
 }
 
 // critique has the panel look at each output that did not pass. A case on which
@@ -20,7 +22,7 @@ type Panel struct {
 func (r *runner) critique(ctx context.Context, from, to int) error {
 	for i := from; i < to; i++ {
 		result := &r.results[i]
-		if result.Passed || result.Error != nil || result.unscored() {
+		if result.Passed && !r.Panel.All || result.Error != nil || result.unscored() {
 			continue
 		}
 		call := critic.Call{

@@ -46,6 +46,8 @@ type Options struct {
 
 	// Panel critiques the outputs that do not pass. It may be nil.
 	Panel *Panel
+	// Traces keeps each call's trace in its Result.
+	Traces bool
 }
 
 // CodeNotRun is the error of a case that a stopped or faulted run left out.
@@ -198,7 +200,9 @@ func (r *runner) callTool(ctx context.Context, jobs []job) error {
 // finish scores the job of case i, which has its outcome.
 func (r *runner) finish(ctx context.Context, j *job, i int) error {
 	result := r.results[i]
-	result.record(j.outcome)
+	if result.record(j.outcome); r.Traces {
+		result.Trace = j.outcome.Trace
+	}
 	if r.tool != nil {
 		j.usage = &usage{result.Fuel, result.Memory, result.Tokens, result.Latency, result.Cost}
 	}
@@ -209,7 +213,7 @@ func (r *runner) finish(ctx context.Context, j *job, i int) error {
 	}
 	r.remember(ctx, j)
 	result.Cached = j.found && !j.worked
-	if r.results[i] = result; r.Panel != nil && !result.Passed {
+	if r.results[i] = result; r.Panel != nil && (!result.Passed || r.Panel.All) {
 		r.traces[i] = j.outcome.Trace
 	}
 	return r.count(&result)

@@ -39,6 +39,7 @@ type Result struct {
 	Tokens  int64        `json:"tokens,omitempty"`
 	Cost    float64      `json:"cost,omitempty"`
 	Denials []host.Event `json:"denials,omitempty"`
+	Trace   []host.Event `json:"trace,omitempty"` // only with Options.Traces
 
 	Cached bool `json:"cached,omitempty"` // nothing had to be run
 

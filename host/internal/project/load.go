@@ -104,6 +104,9 @@ func (p *Project) LoadTrusted(ctx context.Context, t *config.Tool, v store.Versi
 
 // Module returns the module of a stored version, as Build and Describe made it.
 func (p *Project) Module(v store.Version) ([]byte, error) {
+	if v.Removed() {
+		return nil, fmt.Errorf("%[1]s was removed by %[2]s: airlock rollback %[1]s brings it back", v.Tool, v.ID)
+	}
 	if v.Module == "" {
 		return nil, fmt.Errorf("%s did not build, so it cannot be run", v.ID)
 	}

@@ -85,6 +85,17 @@ func (p *Project) readFiles(path string, corpora []string) (source.Files, error)
 	return files, nil
 }
 
+// CheckRewrite refuses files that hold an exact copy of a corpus or secret, as
+// ReadSource does. The error is for a proposer, and does not say of which.
+func (p *Project) CheckRewrite(files source.Files) error {
+	for _, file := range p.latest().Private() {
+		if name, ok := findCopy(files, file); ok {
+			return fmt.Errorf("%s is a copy of a corpus or secret, and %w: remove it", name, ErrPrivateInSource)
+		}
+	}
+	return nil
+}
+
 // Needs reports whether airlock.yaml uses a file of t's source folder for
 // something else as well: as a schema, a scorer, or the content of a mount.
 func (p *Project) Needs(t *config.Tool, file string) bool {

@@ -75,7 +75,7 @@ func (s *sweep) conclude(tx *store.Tx) error {
 		return err
 	}
 	open, err := tx.Alarms("")
-	s.result.Findings = slices.DeleteFunc(open, func(a store.Alarm) bool { return watch.Raises(a) || !s.covers(a) })
+	s.result.Findings = slices.DeleteFunc(open, func(a store.Alarm) bool { return watch.Raises(a) || suspends(a) || !s.covers(a) })
 	slices.SortStableFunc(s.result.Findings, func(a, b store.Alarm) int { return strings.Compare(a.Tool, b.Tool) })
 	slices.Sort(s.result.Tools)
 	s.result.Tools = slices.Compact(s.result.Tools)
@@ -98,7 +98,7 @@ func (s *sweep) looked(a store.Alarm) bool {
 // checkTool fails if the tool does not load.
 func (s *sweep) checkTool(ctx context.Context, t *config.Tool) error {
 	live, err := s.live(ctx, t)
-	if err != nil {
+	if err != nil || live.Removed() {
 		return err
 	}
 	s.progress("loading "+t.Name, 0, 0)

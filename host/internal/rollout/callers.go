@@ -89,7 +89,7 @@ func (c caller) blame(callee *config.Tool, err error) error {
 func (t *trial) onCallers(ctx context.Context) (judged []gate.Caller, err error) {
 	for _, c := range t.g.callers {
 		cases := t.unrecorded(c.g.corpus.Only(corpus.Dev))
-		if len(cases) == 0 || t.Project.IsUpstream(c.live) { // which calls nothing
+		if len(cases) == 0 || t.Project.IsUpstream(c.live) || c.live.Removed() { // which call nothing
 			continue
 		}
 		result, err := t.callerContest(ctx, c, cases)

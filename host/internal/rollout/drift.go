@@ -13,6 +13,9 @@ import (
 // drift warns when airlock.yaml no longer describes the live version, or does not
 // grant what a plugin asks for. It runs nothing, and needs no network.
 func (r Rollout) drift(t *config.Tool, live store.Version) []string {
+	if live.Removed() {
+		return nil
+	}
 	stored, err := r.Project.Source(live)
 	if err != nil {
 		return []string{err.Error()}

@@ -74,7 +74,7 @@ func (r Rollout) Eval(ctx context.Context, name string, opts EvalOptions) (*Eval
 			return nil, err
 		}
 	}
-	if err := x.read(project.Corpus); err != nil {
+	if err := x.read(r.Project.Cases); err != nil {
 		return nil, err
 	}
 	live, err := r.live(ctx, t)

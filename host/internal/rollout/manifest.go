@@ -46,6 +46,11 @@ func (r Rollout) Manifests(ctx context.Context, tool string) (manifests []Manife
 			if err != nil {
 				return err
 			}
+			if v.Removed() && i == 0 {
+				return nil // a tool that is not served has none
+			} else if v.Removed() {
+				continue
+			}
 			m := Manifest{Name: tool, Version: v.ID, State: v.State, Hashes: Hashes{v.Source, v.Module, v.Contract}, Created: v.Created, LiveSince: term.Time}
 			if i > 0 {
 				m.State, m.Retired = gate.Retired, terms[i-1].Time // even if it has been proposed again

@@ -54,6 +54,9 @@ func (r Rollout) Pin(ctx context.Context, name string) (Pinned, error) {
 	}
 	done := Pinned{Tools: []PinnedTool{}, Upstreams: []PinnedUpstream{}}
 	for _, t := range s.entries() {
+		if live, err := r.storedLive(ctx, t.Name); err == nil && live.Removed() && name == "" {
+			continue
+		}
 		p, err := r.measureForPin(ctx, t)
 		if err != nil {
 			return Pinned{}, fmt.Errorf("nothing was pinned: %s: %w", t.Name, err)
@@ -78,7 +81,7 @@ func (r Rollout) Pin(ctx context.Context, name string) (Pinned, error) {
 }
 
 func (r Rollout) measureForPin(ctx context.Context, t *config.Tool) (PinnedTool, error) {
-	live, err := r.live(ctx, t)
+	live, err := r.served(ctx, t)
 	if err != nil {
 		return PinnedTool{}, err
 	}

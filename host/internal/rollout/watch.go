@@ -21,7 +21,9 @@ type Watched struct {
 	Streak     int         `json:"streak"`
 	Limit      int         `json:"limit"`
 	RolledBack *RolledBack `json:"rolled_back,omitempty"`
-	// Alarms are the watch's open ones.
+	// Sampled is how many outputs were queued for a person to rate.
+	Sampled int `json:"sampled,omitempty"`
+	// Alarms are the open ones of the watch, and those about ratings.
 	Alarms []store.Alarm `json:"alarms"`
 	Error  string        `json:"error,omitempty"`
 	Alarmed
@@ -34,7 +36,8 @@ func (w Watched) Failed() bool {
 }
 
 // Watch does now what a server does in time: for a tool, or all that are watched if
-// name is empty, it looks for a burst of errors and runs one cycle.
+// name is empty, it looks for a burst of errors and runs one cycle, and draws a sample
+// if that is due.
 func (r Rollout) Watch(ctx context.Context, name string) ([]Watched, error) {
 	cfg, names := r.Project.Config, r.Project.Config.Names()
 	if name != "" {
@@ -52,12 +55,18 @@ func (r Rollout) Watch(ctx context.Context, name string) ([]Watched, error) {
 		if err == nil && w.RolledBack == nil {
 			w, err = r.WatchCycle(ctx, cfg.Tools[name])
 		}
+		if err == nil {
+			w.Sampled, err = r.sampleIfDue(ctx, cfg.Tools[name])
+		}
 		if err != nil {
 			w.Error = err.Error()
 		}
 		all = append(all, w)
 	}
-	return all, ctx.Err()
+	if err := ctx.Err(); err != nil {
+		return all, err
+	}
+	return all, r.ExpireCopies(ctx, cfg)
 }
 
 // Cycles returns the kept cycles of a tool, or of all if name is empty, oldest first.
@@ -106,7 +115,7 @@ func (r Rollout) lookAt(ctx context.Context, t *config.Tool, f func(*look, conte
 		l.lastMove, moveErr = tx.LastMove(t.Name)
 		return errors.Join(liveErr, moveErr, l.readAlarms(tx))
 	})
-	if err == nil && len(l.terms) > 0 {
+	if err == nil && len(l.terms) > 0 && !l.live.Removed() {
 		err = f(l, ctx)
 	}
 	if errors.Is(err, errOvertaken) {
@@ -117,7 +126,7 @@ func (r Rollout) lookAt(ctx context.Context, t *config.Tool, f func(*look, conte
 
 func (l *look) readAlarms(tx *store.Tx) error {
 	alarms, err := tx.Alarms(l.tool.Name)
-	l.result.Alarms = slices.DeleteFunc(alarms, func(a store.Alarm) bool { return !watch.Raises(a) })
+	l.result.Alarms = slices.DeleteFunc(alarms, func(a store.Alarm) bool { return !watch.Raises(a) && !suspends(a) })
 	return err
 }
 
@@ -176,6 +185,9 @@ func (l *look) remedy(ctx context.Context, code string, c *duel) error {
 			return err
 		}
 		contest, err := c.hold(ctx, rival)
+		if err == nil {
+			contest.Ratings, err = c.onRatings(ctx, rival)
+		}
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
@@ -202,7 +214,7 @@ func (l *look) rollBack(ctx context.Context, to store.Version, why string) error
 	}
 	done, err := b.carryOut(ctx)
 	if done.ID != "" {
-		l.result.RolledBack, l.result.Alarms = &done, []store.Alarm{}
+		l.result.RolledBack, l.result.Alarms = &done, slices.DeleteFunc(l.result.Alarms, watch.Raises)
 	}
 	return err
 }
