@@ -20,6 +20,7 @@ const maxExamples = 3
 var exampleTitles = []struct{ kind, title string }{
 	{compare.KindError, "error"},
 	{compare.KindWrites, "different writes"},
+	{compare.KindUncompared, "uncompared write"},
 	{compare.KindEmpty, "gone empty"},
 	{compare.KindScore, "score"},
 	{compare.KindDisagreement, "disagreement"},
@@ -33,7 +34,7 @@ func (a *app) printShadow(s *rollout.ShadowResults) {
 
 // printTally calls the side that the candidate is held against by the name given.
 func (a *app) printTally(t *compare.Tally, spent model.Usage, against string, more ...counted) {
-	others := append([]counted{{t.DifferentWrites, "wrote differently"}, {t.Incomparable, "not comparable"}, {t.Dropped, "dropped"}}, more...)
+	others := append([]counted{{t.DifferentWrites, "with writes to review"}, {t.Incomparable, "not comparable"}, {t.Dropped, "dropped"}}, more...)
 	a.stdout.Line("  %s, with %s%s.", count(t.Calls, "call"), count(t.Disagreements, "disagreement"), countsNote(others...))
 	if spent.Tokens > 0 {
 		a.stdout.Line("  Models took %s tokens and %s.", grouped(spent.Tokens), term.Dollars(spent.Cost))

@@ -65,7 +65,13 @@ func (s *Session) answer(e abi.Event, r abi.ServiceRequest) (abi.Reply, *Answer)
 	default:
 		a = s.ask(r)
 	}
+	e.Captured = s.dryRun() && s.writes(r)
 	return s.settle(e, r, a), &a
+}
+
+// writes reports whether a request may leave a mark.
+func (s *Session) writes(r abi.ServiceRequest) bool {
+	return r.Op == abi.CallTool && !slices.Contains(s.policy.ReadOnlyTools, r.Name)
 }
 
 // recording finds the answer among the call's replays; see replay.Tape.Next.

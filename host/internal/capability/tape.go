@@ -22,8 +22,7 @@ func (s *Session) exchange(e abi.Event, r abi.ServiceRequest) (reply abi.Reply) 
 }
 
 func (s *Session) taped(e abi.Event, r abi.ServiceRequest, body []byte) tape.Request {
-	write := r.Op == abi.CallTool && !slices.Contains(s.policy.ReadOnlyTools, r.Name)
-	return tape.Request{Kind: e.Kind, Op: e.Op, Target: r.Name, Body: body, Write: write}
+	return tape.Request{Kind: e.Kind, Op: e.Op, Target: r.Name, Body: body, Write: s.writes(r)}
 }
 
 // heard is what a tape keeps of an answer. It keeps no failure that belongs to

@@ -55,6 +55,9 @@ type Comparer struct {
 	Account Account
 	// Record is the operator's rules for keeping calls, which examples obey too.
 	Record config.Record
+	// Private says which tools are not recorded, so that no example quotes a call of
+	// one. It may be nil.
+	Private func(tool string) bool
 
 	noise noise
 }
@@ -127,7 +130,7 @@ func (c *Comparer) charge(ctx context.Context, spent model.Spent) error {
 
 // request repeats a call as a dry run.
 func (c *Comparer) request(call *Call) tool.Request {
-	opts := host.CallOptions{DryRun: true, Follow: call.Outcome.Tape, ReplayOnly: c.Tool.Unrecorded != config.Read}
+	opts := host.CallOptions{DryRun: true, Record: call.Remote, Follow: call.Outcome.Tape, ReplayOnly: c.Tool.Unrecorded != config.Read}
 	if opts.Follow == nil && opts.ReplayOnly {
 		opts.Follow = new(host.Tape) // so that what is refused is told as missed
 	}

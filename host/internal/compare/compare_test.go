@@ -11,10 +11,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/contract"
 	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/jsonx"
+	"github.com/airlock/airlock/host/internal/tape"
 	"github.com/airlock/airlock/host/internal/tool"
 )
 
@@ -151,6 +153,17 @@ func TestFailingAlikeInAnOutageIsNoEvidence(t *testing.T) {
 		got, err := c.Compare(t.Context(), []Call{{Args: []byte("{}"), Version: "v1", Outcome: live}})
 		if err != nil || got[0].Incomparable != want || got[0].Calls != 1-want {
 			t.Errorf("%s: got %+v, %v", detail, got, err)
+		}
+	}
+}
+
+func TestOnlyACalleesOutageExcusesItsCaller(t *testing.T) {
+	for code, want := range map[host.Code]bool{tool.CodeUnavailable: true, host.CodePluginError: false} {
+		failure := tool.Outcome{Status: tool.Failed, Error: &host.Error{Code: host.CodePluginError}}
+		failure.Tape = new(host.Tape)
+		asked := tape.Tape{Exchanges: []tape.Exchange{{Request: tape.Request{Kind: "tool"}, Reply: &tape.Reply{Failure: &abi.Failure{Code: string(code)}}}}}
+		if err := failure.Tape.UnmarshalBinary(asked.Encode()); err != nil || InOutage(failure) != want {
+			t.Errorf("%s is an outage: %v, %v", code, !want, err)
 		}
 	}
 }

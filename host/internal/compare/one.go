@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -28,6 +27,9 @@ type pair struct {
 // upstream has let a request down.
 func (c *Comparer) one(ctx context.Context, call *Call, outcome tool.Outcome, fault func() error) (t Tally, err error) {
 	p := &pair{Call: call, live: unblocked(call.Outcome), candidate: outcome, ignore: c.Tool.Promote.Shadow.Ignore, quote: c.quoter(call)}
+	if call.Remote {
+		t.addUncomparedWrites(p)
+	}
 	if why := p.obstacle(fault()); why != "" {
 		t.incomparable(p, why)
 		t.addNewWrite(p)
@@ -78,7 +80,7 @@ func (p *pair) obstacle(fault error) string {
 		return "a model was down for the live call, or past its budget"
 	case unavailable(p.live) || unavailable(p.candidate):
 		return "an upstream did not answer"
-	case p.live.Status == tool.Failed && slices.ContainsFunc(p.live.Trace, serverWasDown):
+	case InOutage(p.live):
 		return "the live call failed while a server that it asked was down"
 	case fault != nil:
 		return p.quote.name(fault.Error())
@@ -89,19 +91,6 @@ func (p *pair) obstacle(fault error) string {
 	}
 	return ""
 }
-
-// serverWasDown reports whether a request got no reply, or one that says to come back
-// later. Any two versions agree on failing then, which is no evidence for either.
-func serverWasDown(e host.Event) bool {
-	if e.Kind != "http" || !e.Failed {
-		return false
-	}
-	var status int
-	_, err := fmt.Sscanf(e.Detail, "status %d,", &status)
-	return err != nil || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
-}
-
-func unavailable(o tool.Outcome) bool { return codeOf(o) == tool.CodeUnavailable }
 
 func codeOf(o tool.Outcome) host.Code {
 	if o.Error == nil {

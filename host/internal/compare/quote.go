@@ -15,11 +15,12 @@ type quoter struct {
 	silent   bool // calls are not recorded
 	// args are redacted along with each text, so that what a rule hides there is
 	// hidden where the tool repeats it.
-	args []byte
+	args    []byte
+	private func(tool string) bool // may be nil
 }
 
 func (c *Comparer) quoter(call *Call) quoter {
-	return quoter{c.Record.Redact, c.Record.Off || c.Tool.Private, call.Args}
+	return quoter{c.Record.Redact, c.Record.Off || c.Tool.Private, call.Args, c.Private}
 }
 
 // name is for the paths of fields and the host's own messages, without which
@@ -53,5 +54,8 @@ func (q quoter) write(writes []host.Write, n int) string {
 		return "no such write"
 	}
 	w := writes[n]
+	if w.Kind == "tool" && q.private != nil && q.private(w.Target) {
+		w.Body = nil
+	}
 	return strings.TrimSpace(strings.Join([]string{w.Kind, w.Op, q.text(w.Target), q.value(w.Body)}, " "))
 }

@@ -17,6 +17,7 @@ const (
 	KindEmpty        = "empty"
 	KindDisagreement = "disagreement"
 	KindWrites       = "writes"
+	KindUncompared   = "uncompared_write" // the live version is an upstream's tool
 	KindScore        = "score"
 	KindIncomparable = "incomparable"
 )
@@ -73,6 +74,18 @@ func (t *Tally) addNewWrite(p *pair) {
 	if w, ok := p.newWrite(); ok {
 		t.DifferentWrites++
 		t.example(KindWrites, "", p, p.quote.write(nil, 0), p.quote.write([]host.Write{w}, 0))
+	}
+}
+
+// addUncomparedWrites shows every write of a candidate against an upstream's tool. What
+// that tool did cannot be seen, so they count as different, and a person must look.
+func (t *Tally) addUncomparedWrites(p *pair) {
+	writes := p.candidate.Tape.Writes()
+	if len(writes) > 0 {
+		t.DifferentWrites++
+	}
+	for n := range min(len(writes), store.MaxExamples) {
+		t.example(KindUncompared, fmt.Sprintf("%d of the call's %d; an upstream's writes cannot be seen", n+1, len(writes)), p, "", p.quote.write(writes, n))
 	}
 }
 

@@ -127,3 +127,9 @@ func (p *Project) Callers(t *config.Tool) (callers []*config.Tool) {
 	}
 	return callers
 }
+
+// Private reports whether the config in force has "record: false" for a tool.
+func (p *Project) Private(name string) bool {
+	t := p.inForce.Load().Tools[name]
+	return t != nil && t.Private
+}

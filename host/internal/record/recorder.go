@@ -46,10 +46,10 @@ type batch struct {
 	counts map[minute]store.CallCounts
 }
 
-// queued is a call with the rules that were in force when it was made.
+// queued is a call with the config that was in force when it was made.
 type queued struct {
-	call  store.Call
-	rules Redactor
+	call   store.Call
+	config *config.Project
 }
 
 type minute struct {
@@ -98,8 +98,9 @@ func (b *batch) count(m minute, more store.CallCounts) {
 	b.counts[m] = store.CallCounts{Calls: before.Calls + more.Calls, Errors: before.Errors + more.Errors}
 }
 
-// Add queues a call to be redacted and stored. The caller must not change its bytes afterwards.
-func (r *Recorder) Add(c *store.Call, rules Redactor) {
+// Add queues a call, to be stored as far as cfg lets it be. The caller must not change
+// its bytes afterwards.
+func (r *Recorder) Add(c *store.Call, cfg *config.Project) {
 	size := len(c.Args) + len(c.Output) + len(c.Message) + c.Tape.Size()
 	for _, e := range c.Trace {
 		size += len(e.Target) + len(e.Detail)
@@ -110,7 +111,7 @@ func (r *Recorder) Add(c *store.Call, rules Redactor) {
 		r.dropped.Add(1)
 		return
 	}
-	r.waiting.calls, r.waiting.bytes = append(r.waiting.calls, queued{*c, rules}), r.waiting.bytes+size
+	r.waiting.calls, r.waiting.bytes = append(r.waiting.calls, queued{*c, cfg}), r.waiting.bytes+size
 	r.ring()
 }
 
@@ -172,7 +173,7 @@ func (r *Recorder) Flush() {
 func (b *batch) save(s *store.Store) error {
 	calls := make([]store.Call, len(b.calls))
 	for i, q := range b.calls {
-		calls[i] = q.rules.Call(q.call)
+		calls[i] = withhold(Redactor(q.config.Server.Record.Redact).Call(q.call), q.config)
 	}
 	return s.Update(context.Background(), func(tx *store.Tx) error {
 		for m, counts := range b.counts {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/store"
 )
 
@@ -40,7 +41,7 @@ func start(t *testing.T, settings config.Record) *fixture {
 func (f *fixture) add(word string) {
 	c := store.Call{ID: NewID(time.Now()), Time: time.Now(), Tool: "t", Status: "ok", Args: fmt.Appendf(nil, `{"a":%q}`, word)}
 	f.Count(&c)
-	f.Add(&c, nil)
+	f.Add(&c, &config.Project{})
 }
 
 func (f *fixture) stored() []store.Call {
@@ -82,6 +83,28 @@ func TestOldCallsLeaveNoBytesBehind(t *testing.T) {
 		counts := must(store.Get(t.Context(), f.store, func(tx *store.Tx) (store.CallCounts, error) { return tx.CallCounts(store.CallFilter{}) }))
 		if counts.Calls != 701 {
 			t.Errorf("the counts are %+v", counts)
+		}
+	})
+}
+
+func TestShadowExamplesGoWithTheCalls(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, pair := start(t, config.Record{Retention: time.Minute}), store.Pair{Candidate: "v1", Live: "v1"}
+		update := func(write func(*store.Tx) error) { must(0, f.store.Update(t.Context(), write)) }
+		keep := func(input string) {
+			update(func(tx *store.Tx) error {
+				return tx.AddTraffic(pair, time.Now(), gate.Traffic{Calls: 1}, []store.Example{{Kind: "error", Input: input}})
+			})
+		}
+		update(func(tx *store.Tx) error { return tx.Add(&store.Version{Tool: "t", State: gate.Live}, store.Act{}) })
+		keep("the-old-example")
+		wait(40 * time.Second)
+		keep("second")
+		wait(35 * time.Second)
+		keep("third")
+		examples := must(store.Get(t.Context(), f.store, func(tx *store.Tx) ([]store.Example, error) { return tx.Examples(pair) }))
+		if len(examples) != 2 || examples[0].Input != "second" || f.onDisk("the-old-") {
+			t.Errorf("%+v are kept, and the old is on the disk: %v", examples, f.onDisk("the-old-"))
 		}
 	})
 }

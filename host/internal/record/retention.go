@@ -38,7 +38,13 @@ type sweeper struct {
 
 func (s *sweeper) sweep(ctx context.Context, settings config.Record) error {
 	age, bytes := settings.Limits()
-	for keep := (store.Retention{Since: time.Now().Add(-age), MaxBytes: bytes}); ; {
+	keep := store.Retention{Since: time.Now().Add(-age), MaxBytes: bytes}
+	examples, err := s.store.ExpireExamples(ctx, keep.Since)
+	if err != nil {
+		return err
+	}
+	s.inJournal = s.inJournal || examples > 0
+	for {
 		removed, err := s.store.ExpireCalls(ctx, keep)
 		if err != nil {
 			return err

@@ -17,7 +17,7 @@ import (
 // Scorers that cannot be loaded fail on every call, which a person is then shown:
 // that must neither stop the comparing nor pass unseen.
 func (r Rollout) Comparer(ctx context.Context, t *config.Tool, candidate *tool.Tool) *compare.Comparer {
-	c := &compare.Comparer{Tool: t, Candidate: candidate}
+	c := &compare.Comparer{Tool: t, Candidate: candidate, Private: r.Project.Private}
 	entries := project.LabelFree(t)
 	if len(entries) == 0 {
 		return c

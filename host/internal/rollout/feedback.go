@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/contract"
 	"github.com/airlock/airlock/host/internal/jsonx"
+	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/record"
 	"github.com/airlock/airlock/host/internal/schema"
 	"github.com/airlock/airlock/host/internal/store"
@@ -152,7 +154,7 @@ func (r Rollout) checkCorrectionOf(ctx context.Context, call store.Call, correct
 	if err != nil {
 		return err
 	}
-	output, err := schema.Compile(raw)
+	output, err := schema.Compile(project.Checkable(contract.Contract{OutputSchema: raw}).OutputSchema)
 	if err != nil {
 		return err
 	}

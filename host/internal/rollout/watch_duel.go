@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -153,21 +152,6 @@ func (p *rerun) add(ctx context.Context, c *store.Call) error {
 		p.means[i].Add(score)
 	}
 	return nil
-}
-
-// onOwnCalls compares the shares of calls that did not fail, each version on its own:
-// the live one now, and the rival in its last term.
-func (d *duel) onOwnCalls(ctx context.Context, v store.Version) (p watch.Pair, err error) {
-	term := d.terms[slices.IndexFunc(d.terms, func(t store.Term) bool { return t.Version == v.ID })]
-	err = d.Project.Store.View(ctx, func(tx *store.Tx) error {
-		live, liveErr := tx.CallCounts(d.callsSince(d.since))
-		rival, err := tx.CallCounts(store.CallFilter{Tool: v.Tool, Version: v.ID, Since: term.Time})
-		if live.Calls > 0 && rival.Calls >= watch.MinCalls {
-			p = watch.Pair{Live: successOf(live).Score, Rival: successOf(rival).Score, Count: rival.Calls}
-		}
-		return cmp.Or(liveErr, err)
-	})
-	return p, err
 }
 
 // upstreamAnswers fails unless the upstream is running, and still has the tool.

@@ -28,16 +28,10 @@ func (s *Server) guard(ctx context.Context, c *call, next rest) error {
 			return c.refuse(guard.CodeBlocked, "the tool's guards are not loaded, so it was not called: the server's log says why")
 		}
 	}
-	c.options.Check = func(value []byte) error {
-		if block := v.check(ctx, value); block != nil {
-			return block
-		}
-		return nil
-	}
-	if err := next.run(ctx); err != nil {
+	if err := next.run(tool.WithVet(ctx, func(o tool.Outcome) *host.Error { return v.check(ctx, o) })); err != nil {
 		return err
 	}
-	v.checkRest(ctx)
+	v.checkError(ctx)
 	if forClient {
 		v.critique(ctx)
 		v.cut()
@@ -57,27 +51,26 @@ type vetting struct {
 }
 
 // check runs before the call's state is saved.
-func (v *vetting) check(ctx context.Context, value []byte) *host.Error {
-	if tooLarge := v.cap.Refuse(value); tooLarge != nil {
+func (v *vetting) check(ctx context.Context, o tool.Outcome) *host.Error {
+	if tooLarge := v.cap.Refuse(o.Value); tooLarge != nil {
 		return tooLarge
 	}
-	v.judged, v.objections = value, v.guards.Result(ctx, v.call.args, value)
+	v.judged, v.objections = o.Value, v.guards.Result(ctx, v.call.args, o.Value)
+	if len(v.guards) > 0 && v.objections.Block() == nil {
+		v.objections = append(v.objections, v.guards.Rest(ctx, v.call.args, o)...)
+	}
 	return v.objections.Block()
 }
 
-// checkRest has the guards read what check could not see. An error that they block
-// is still the tool's error, and loses only its words.
-func (v *vetting) checkRest(ctx context.Context) {
+// checkError has the guards read a failure, which check never sees. One that they
+// block is still the tool's error, and loses only its words.
+func (v *vetting) checkError(ctx context.Context) {
 	o := &v.call.outcome
-	if len(v.guards) == 0 || o.Status == tool.Blocked || o.Status == tool.InvalidArguments {
+	if len(v.guards) == 0 || o.Status == tool.OK || o.Status == tool.Blocked || o.Status == tool.InvalidArguments {
 		return
 	}
 	v.objections = append(v.objections, v.guards.Rest(ctx, v.call.args, *o)...)
-	switch block := v.objections.Block(); {
-	case block == nil:
-	case o.Status == tool.OK:
-		*o = tool.Outcome{Status: tool.Blocked, Error: block, Result: o.Result}
-	default:
+	if block := v.objections.Block(); block != nil {
 		withheld := &host.Error{Code: o.Error.Code, Message: "the tool failed, and its message is withheld: " + block.Message}
 		*o = tool.Outcome{Status: o.Status, Error: withheld, Result: o.Result}
 	}

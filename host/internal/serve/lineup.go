@@ -23,7 +23,16 @@ func (s *Server) lineup(ctx context.Context, t *config.Tool) (rollout.Lineup, er
 		return rollout.Lineup{}, err
 	}
 	defer p.Close() // what it stored is committed
+	defer s.lendUpstreams(p)()
 	return s.in(p).Lineup(ctx, t)
+}
+
+// lendUpstreams keeps another project from starting its own copies of the upstreams.
+// They must be taken back before it closes.
+func (s *Server) lendUpstreams(p *project.Project) (takeBack func()) {
+	own := p.Upstreams
+	p.Upstreams = s.rollout.Project.Upstreams
+	return func() { p.Upstreams = own }
 }
 
 func (s *Server) live(ctx context.Context, t *config.Tool) (store.Version, error) {

@@ -40,18 +40,18 @@ func (r *recorder) stop() error {
 func (s *Server) record(ctx context.Context, c *call, next rest) error {
 	c.id = record.NewID(c.began)
 	c.note("call_id", c.id)
-	settings := &s.config.Load().Server.Record
-	keep := !s.dev && !settings.Off && !c.private()
+	cfg := s.config.Load()
+	keep := !s.dev && !cfg.Server.Record.Off && !c.private()
 	c.options.Record = c.options.Record || keep
 	if err := next.run(ctx); err != nil || s.dev {
 		return err
 	}
-	s.recorder.add(c, keep, settings.Redact)
+	s.recorder.add(c, keep, cfg)
 	return nil
 }
 
 // add is apart from record so that its large frame is not on the stack under the tool.
-func (r *recorder) add(c *call, keep bool, rules record.Redactor) {
+func (r *recorder) add(c *call, keep bool, cfg *config.Project) {
 	o := &c.outcome
 	done := store.Call{
 		ID: c.id, Time: c.began, Caller: c.caller, Tool: c.tool, Version: c.version,
@@ -64,6 +64,6 @@ func (r *recorder) add(c *call, keep bool, rules record.Redactor) {
 	}
 	r.calls.Count(&done)
 	if keep {
-		r.calls.Add(&done, rules)
+		r.calls.Add(&done, cfg)
 	}
 }

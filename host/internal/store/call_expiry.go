@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -88,12 +89,22 @@ func (tx *Tx) overwriteFreed() error { return tx.exec(`PRAGMA secure_delete = ON
 // ExpireCallCounts removes the counts of the minutes before a time. It writes
 // nothing if there are none.
 func (s *Store) ExpireCallCounts(ctx context.Context, before time.Time) error {
-	const old = ` FROM call_counts WHERE time < $1`
-	var n int
+	_, err := s.expire(ctx, "call_counts", before)
+	return err
+}
+
+// ExpireExamples removes the examples from shadow that were kept before a time, as
+// ExpireCalls does calls. Their counts stay, and later calls can take their places.
+func (s *Store) ExpireExamples(ctx context.Context, before time.Time) (int, error) {
+	return s.expire(ctx, "shadow_examples", before)
+}
+
+func (s *Store) expire(ctx context.Context, table string, before time.Time) (n int, err error) {
+	old := ` FROM ` + table + ` WHERE time < $1`
 	if err := s.db.QueryRowContext(ctx, `SELECT COUNT(*)`+old, timeText(before)).Scan(&n); err != nil || n == 0 {
-		return err
+		return 0, err
 	}
-	return s.Update(ctx, func(tx *Tx) error { return tx.exec(`DELETE`+old, timeText(before)) })
+	return n, s.Update(ctx, func(tx *Tx) error { return cmp.Or(tx.overwriteFreed(), tx.exec(`DELETE`+old, timeText(before))) })
 }
 
 // EmptyJournal moves all of the write-ahead log into the database, and cuts it to

@@ -33,10 +33,11 @@ type Entry struct {
 // record is a row as a change left it. Verify holds the tables against these.
 // Other kinds of entry can be given keys of their own.
 type record struct {
-	Version *Version   `json:"version,omitempty"`
-	Attempt *Attempt   `json:"attempt,omitempty"`
-	Verdict *Judgement `json:"verdict,omitempty"`
-	Item    *Item      `json:"item,omitempty"`
+	Version *Version     `json:"version,omitempty"`
+	Attempt *Attempt     `json:"attempt,omitempty"`
+	Verdict *Judgement   `json:"verdict,omitempty"`
+	Item    *Item        `json:"item,omitempty"`
+	Token   *loggedToken `json:"token,omitempty"`
 }
 
 const entryColumns = `seq, time, actor, action, reason, tool, version, from_state, to_state, record, hash`

@@ -3,6 +3,7 @@ package store
 import (
 	"os"
 	"testing"
+	"time"
 
 	"github.com/airlock/airlock/host/internal/gate"
 )
@@ -24,5 +25,62 @@ func TestFormat1OpensWhole(t *testing.T) {
 	}
 	if !enqueue(s, "a question") {
 		t.Error("it has no queue")
+	}
+}
+
+// format2Store opens a store that the release with format 2 wrote. A rewrite of "count"
+// went through shadow and a canary, was pinned and was rolled back; calls were served,
+// confirmed and corrected; audits raised four alarms and cleared one; and of three
+// tokens one was revoked.
+func format2Store(t *testing.T) *Store {
+	dir := t.TempDir()
+	check(os.CopyFS(dir, os.DirFS("testdata/format2")))
+	return open(t, dir)
+}
+
+func TestFormat2OpensWhole(t *testing.T) {
+	s := format2Store(t)
+	const head = "72e15b4e4346d90c7c1c23a13f29f005a64b56f5780e76edaa88d40df7629877"
+	if v := must(s.Verify(t.Context(), head)); !v.OK || v.Head != head {
+		t.Errorf("it does not verify: %+v", v)
+	}
+	for table, want := range map[string]int{
+		"alarms": 3, "budget_use": 1, "call_counts": 2, "calls": 4, "canaries": 1, "confirmations": 1, "cycles": 2, "declined": 1,
+		"feedback": 2, "fenced": 1, "jobs": 3, "kept": 2, "log": 25, "pins": 1, "queue": 3, "scores": 2, "shadow_examples": 2,
+		"shadow_fields": 1, "shadows": 1, "states": 1, "tokens": 3, "tools": 2, "verdicts": 1, "versions": 3,
+	} {
+		var got int
+		if check(s.db.QueryRow(`SELECT COUNT(*) FROM ` + table).Scan(&got)); got != want {
+			t.Errorf("%s has %d rows, want %d", table, got, want)
+		}
+	}
+	check(s.View(t.Context(), func(tx *Tx) error {
+		call := must(tx.Calls(CallFilter{Tool: "count", Feedback: true}))[1]
+		if writes := call.Tape.Writes(); len(writes) != 1 || string(writes[0].Body) != `{"text":"a"}` || string(call.Output) != `{"n":1}` {
+			t.Errorf("its first call is %+v, and wrote %+v", call, writes)
+		}
+		if f := must(tx.Feedback(call.ID))[0]; f.Comment != "one more" || string(f.Correction) != `{"n":2}` {
+			t.Errorf("its feedback is %+v", f)
+		}
+		pair := Pair{Candidate: "v3", Live: "v2"}
+		if traffic, examples := must(tx.Traffic(pair, noon)), must(tx.Examples(pair)); traffic.Disagreements != 2 || examples[0].Candidate != `{"n":2}` {
+			t.Errorf("its shadow is %+v, with %+v", traffic, examples)
+		}
+		if live, cycle := must(tx.Live("count")), must(tx.Cycles("count"))[0]; live.ID != "v2" || cycle.Figures.Corpus != (Mean{1, 8}) {
+			t.Errorf("%+v is live, and the cycle is %+v", live, cycle)
+		}
+		if waiting := must(tx.Items("count", false)); len(waiting) != 2 || len(must(s.Blob(waiting[0].Subject))) == 0 {
+			t.Errorf("its queue is %+v", waiting)
+		}
+		return nil
+	}))
+}
+
+func TestExamplesOfFormat2ExpireWithTheirWindow(t *testing.T) {
+	s := format2Store(t)
+	var since time.Time
+	check(s.db.QueryRow(`SELECT since FROM shadows`).Scan(timeColumn{&since}))
+	if early, late := must(s.ExpireExamples(t.Context(), since)), must(s.ExpireExamples(t.Context(), since.Add(1))); early != 0 || late != 2 {
+		t.Errorf("%d went early, and %d in time", early, late)
 	}
 }

@@ -81,21 +81,24 @@ func (tx *Tx) AddTraffic(p Pair, now time.Time, t gate.Traffic, examples []Examp
 		ON CONFLICT (candidate, live) DO UPDATE SET (`+trafficColumns+`) = (`+values+`)`,
 		append([]any{p.Candidate, p.Live, timeText(now)}, trafficFields(&t)...)...)
 	for i := 0; i < len(examples) && err == nil; i++ {
-		err = tx.addExample(p, examples[i])
+		err = tx.addExample(p, now, examples[i])
 	}
 	return err
 }
 
-func (tx *Tx) addExample(p Pair, e Example) error {
-	var kept, ofKind int
-	err := tx.row(`SELECT COUNT(*), COUNT(*) FILTER (WHERE kind = $3) FROM shadow_examples WHERE candidate = $1 AND live = $2`,
-		p.Candidate, p.Live, e.Kind).Scan(&kept, &ofKind)
+func (tx *Tx) addExample(p Pair, now time.Time, e Example) error {
+	var last, ofKind int
+	err := tx.row(`SELECT COALESCE(MAX(number), 0), COUNT(*) FILTER (WHERE kind = $3) FROM shadow_examples WHERE candidate = $1 AND live = $2`,
+		p.Candidate, p.Live, e.Kind).Scan(&last, &ofKind)
 	if err != nil || ofKind >= MaxExamples {
 		return err
 	}
-	return tx.exec(`INSERT INTO shadow_examples (candidate, live, number, kind, note, input, live_output, candidate_output)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-		p.Candidate, p.Live, kept+1, e.Kind, Excerpt(e.Note), Excerpt(e.Input), Excerpt(e.Live), Excerpt(e.Candidate))
+	if err := tx.overwriteFreed(); err != nil {
+		return err
+	}
+	return tx.exec(`INSERT INTO shadow_examples (candidate, live, number, time, kind, note, input, live_output, candidate_output)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		p.Candidate, p.Live, last+1, timeText(now), e.Kind, Excerpt(e.Note), Excerpt(e.Input), Excerpt(e.Live), Excerpt(e.Candidate))
 }
 
 // AddFields adds to the counts by field of a pair whose window is open.
@@ -161,7 +164,7 @@ func (tx *Tx) AddShadowSpent(candidate string, more model.Usage) error {
 // ForgetTraffic drops all that is kept for a pair, and what its candidate has
 // spent, so that its stay in shadow starts over.
 func (tx *Tx) ForgetTraffic(p Pair) error {
-	if err := tx.exec(`DELETE FROM shadow_spending WHERE candidate = $1`, p.Candidate); err != nil {
+	if err := cmp.Or(tx.overwriteFreed(), tx.exec(`DELETE FROM shadow_spending WHERE candidate = $1`, p.Candidate)); err != nil {
 		return err
 	}
 	return tx.exec(`DELETE FROM shadows WHERE candidate = $1 AND live = $2`, p.Candidate, p.Live)

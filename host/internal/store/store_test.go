@@ -97,7 +97,7 @@ func TestOddPaths(t *testing.T) {
 
 func TestSettings(t *testing.T) {
 	s := open(t, t.TempDir())
-	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "user_version": "2"} {
+	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "user_version": fmt.Sprint(len(migrations))} {
 		var got string
 		check(s.db.QueryRow("PRAGMA " + pragma).Scan(&got))
 		if got != want {
@@ -127,7 +127,7 @@ func TestMigrationIsAllOrNothing(t *testing.T) {
 	add(open(t, dir), "t", gate.Live, "one")
 	released := migrations
 	t.Cleanup(func() { migrations = released })
-	const next = "ALTER TABLE versions ADD COLUMN kind TEXT NOT NULL DEFAULT '';"
+	const next = "ALTER TABLE versions ADD COLUMN of_a_later_format TEXT NOT NULL DEFAULT '';"
 
 	migrations = slices.Concat(released, []string{next + " nonsense;"})
 	_, err := Open(t.Context(), dir)

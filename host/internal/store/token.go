@@ -53,5 +53,5 @@ func (tx *Tx) RevokeToken(t *Token, act Act) error {
 
 func (tx *Tx) logToken(t Token, act Act) error {
 	act.Reason = fmt.Sprintf("token %s of %s, a %s", t.ID, t.Name, t.Role)
-	return tx.append(Entry{Act: act}, record{})
+	return tx.append(Entry{Act: act}, record{Token: &loggedToken{t, t.Hash}})
 }

@@ -21,9 +21,9 @@ type Verification struct {
 	Problems []string `json:"problems"`
 }
 
-// Verify checks the log's chain, that versions, ledgers, verdicts and answers are
-// as the log last saw them, and that their blobs are intact. If kept is not
-// empty, it is a head from an earlier Verify, and the chain must still hold it.
+// Verify checks the log's chain, that versions, ledgers, verdicts, answers, tokens
+// and alarms are as the log last saw them, and that their blobs are intact. If kept is
+// not empty, it is a head from an earlier Verify, and the chain must still hold it.
 // What it finds is in the result; an error means that it could not look.
 func (s *Store) Verify(ctx context.Context, kept Hash) (Verification, error) {
 	a := audit{
@@ -107,6 +107,12 @@ func (a *audit) replay(e Entry) {
 	if i := r.Item; i != nil {
 		a.expect(*i, map[string]Hash{"subject": i.Subject, "answer": i.Answer})
 	}
+	if t := r.Token; t != nil {
+		a.expect(*t, nil)
+	} else {
+		a.replayBareToken(e)
+	}
+	a.replayAlarm(e)
 }
 
 func (a *audit) expect(row logged, blobs map[string]Hash) {
@@ -131,7 +137,9 @@ func (a *audit) checkRows(tx *Tx) error {
 	attempts, attemptsErr := tx.Attempts("")
 	verdicts, verdictsErr := all(tx, (*Judgement).columns, `SELECT `+verdictColumns+` FROM verdicts ORDER BY basis`)
 	answered, answeredErr := tx.Items("", true)
-	if err := errors.Join(versionsErr, attemptsErr, verdictsErr, answeredErr); err != nil {
+	tokens, tokensErr := tx.Tokens()
+	alarms, alarmsErr := tx.Alarms("")
+	if err := errors.Join(versionsErr, attemptsErr, verdictsErr, answeredErr, tokensErr, alarmsErr); err != nil {
 		return err
 	}
 	for _, v := range versions {
@@ -145,6 +153,12 @@ func (a *audit) checkRows(tx *Tx) error {
 	}
 	for _, i := range answered {
 		a.checkRow(i)
+	}
+	for _, t := range tokens {
+		a.checkRow(a.asLogged(t))
+	}
+	for _, alarm := range alarms {
+		a.checkRow(alarm.asLogged())
 	}
 	for _, label := range slices.Sorted(maps.Keys(a.rows)) {
 		a.problem("%s is in the log, but was removed from the store", label)

@@ -74,6 +74,38 @@ func TestVerifyFinds(t *testing.T) {
 	}
 }
 
+// Format 2 logged tokens in words alone. Here t1 to t3 are such, and t4 and t5 are new.
+func TestVerifyHoldsTokensAndAlarmsToTheLog(t *testing.T) {
+	for change, want := range map[string][]string{
+		`INSERT INTO tokens SELECT 't9', 9, name, role, 'mine', created, expires, FALSE FROM tokens WHERE id = 't1';
+		DELETE FROM tokens WHERE id = 't2'; UPDATE tokens SET revoked = FALSE; UPDATE tokens SET hash = 'ours' WHERE id = 't4'`: {
+			"token t9 is in the store, but not in the log", "token t2 is in the log, but was removed",
+			"t3 differs from the log in its revoked", "t5 differs from the log in its revoked", "t4 differs from the log in its secret_hash",
+		},
+		`UPDATE tokens SET role = 'reviewer', expires = created`: {"t2 differs from the log in its role", "t4 differs from the log in its expires, role"},
+		`DELETE FROM alarms WHERE tool = 'ask'; UPDATE alarms SET upstream = 'gone' WHERE upstream = 'lost';
+		UPDATE alarms SET raised = '2020' || substr(raised, 5)`: {
+			"the alarm no_description of ask is in the log, but was removed", "the alarm upstream gone: unreachable is in the store, but not in the log",
+			"the alarm no_description of count differs from the log in its raised",
+		},
+	} {
+		s := format2Store(t)
+		check(update(s, func(tx *Tx) error {
+			kept, revoked := Token{Name: "di", Role: "caller", Hash: "a"}, Token{Name: "ed", Role: "caller", Hash: "b"}
+			for _, message := range []string{"it was: raised", "and has changed"} {
+				_, _, err := tx.SetAlarms([]Alarm{{Upstream: "a: b", Code: "unreachable", Message: message}}, func(Alarm) bool { return false }, by(""))
+				check(err)
+			}
+			return errors.Join(tx.AddToken(&kept, by("create_token")), tx.AddToken(&revoked, by("create_token")), tx.RevokeToken(&revoked, by("revoke_token")))
+		}))
+		wantVerified(t, s)
+		tamper(s, change)
+		for _, text := range want {
+			wantProblem(t, s, "", text)
+		}
+	}
+}
+
 func TestVerifyReadsBlobs(t *testing.T) {
 	s := history(t)
 	check(os.Remove(s.blobPath(HashOf([]byte("module of one")))))

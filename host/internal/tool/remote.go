@@ -52,7 +52,7 @@ func isDry(o *host.CallOptions) bool {
 }
 
 // send makes one call of a remote tool, and leaves its outcome in o.
-func (t *Tool) send(ctx context.Context, r Request, o *Outcome) error {
+func (t *Tool) send(ctx context.Context, r Request, vet Vet, o *Outcome) error {
 	timed := ctx
 	if isDry(&r.Options) {
 		if !t.readOnly {
@@ -73,7 +73,7 @@ func (t *Tool) send(ctx context.Context, r Request, o *Outcome) error {
 	case err != nil:
 		*o = Outcome{Status: Failed, Error: &host.Error{Code: CodeUnavailable, Message: err.Error()}}
 	default:
-		if err := o.acceptRemote(t, result, r.Options.Check); err != nil && !errors.Is(err, errRefused) {
+		if err := o.acceptRemote(t, result, r.Options.Check, vet); err != nil && !errors.Is(err, errRefused) {
 			return err
 		}
 	}
@@ -81,20 +81,21 @@ func (t *Tool) send(ctx context.Context, r Request, o *Outcome) error {
 	return nil
 }
 
-func (o *Outcome) acceptRemote(t *Tool, sent *mcp.CallToolResult, check func([]byte) error) (err error) {
+func (o *Outcome) acceptRemote(t *Tool, sent *mcp.CallToolResult, check func([]byte) error, vet Vet) (err error) {
 	result := &hypermcp.Result{Content: sent.Content, IsError: sent.IsError}
 	if sent.StructuredContent != nil {
 		if result.Structured, err = json.Marshal(sent.StructuredContent); err != nil {
 			return fmt.Errorf("the upstream's structured content: %w", err)
 		}
 	}
-	if err = o.acceptResult(t, result); err == nil {
-		err = o.submit(check)
-	}
+	err = o.acceptResult(t, result)
 	if o.Status == OK || o.Status == Failed {
 		o.Meta, o.Unstructured = sent.Meta, result.Structured == nil
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return o.submit(check, vet)
 }
 
 // acceptResult holds what an MCP result wraps to the contract.

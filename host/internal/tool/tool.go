@@ -73,7 +73,7 @@ const (
 	InvalidArguments Status = "invalid_arguments" // the plugin was not called
 	Failed           Status = "failed"            // the plugin failed
 	InvalidResult    Status = "invalid_result"    // the plugin's output broke the contract
-	Blocked          Status = "blocked"           // the call's Check refused the result
+	Blocked          Status = "blocked"           // the call's Check or Vet refused the result
 )
 
 // Outcome is what came of a call.
@@ -118,6 +118,7 @@ type Request struct {
 
 // Batch is Call for each request in turn; see host.Plugin.Batch.
 func (t *Tool) Batch(ctx context.Context, requests []Request) ([]Outcome, error) {
+	ctx, vet := takeVet(ctx)
 	outcomes := make([]Outcome, len(requests))
 	var calls []host.BatchCall
 	var called []*Outcome
@@ -130,7 +131,7 @@ func (t *Tool) Batch(ctx context.Context, requests []Request) ([]Outcome, error)
 			continue
 		}
 		if t.remote != nil {
-			if err := t.send(ctx, r, &outcomes[i]); err != nil {
+			if err := t.send(ctx, r, vet, &outcomes[i]); err != nil {
 				return nil, err
 			}
 			continue
@@ -140,7 +141,7 @@ func (t *Tool) Batch(ctx context.Context, requests []Request) ([]Outcome, error)
 			if err := outcomes[i].accept(t, output); err != nil {
 				return err
 			}
-			return outcomes[i].submit(check)
+			return outcomes[i].submit(check, vet)
 		}
 		calls, called = append(calls, host.BatchCall{Input: r.Args, Options: r.Options}), append(called, &outcomes[i])
 	}
@@ -182,19 +183,6 @@ func (o *Outcome) acceptValue(t *Tool, output []byte) error {
 	}
 	*o = Outcome{Status: OK, Value: value, Result: host.Result{Output: output}}
 	return nil
-}
-
-// submit shows an accepted result to the caller's check, if there is one.
-func (o *Outcome) submit(check func([]byte) error) error {
-	if check == nil {
-		return nil
-	}
-	err := check(o.Value)
-	if objection, ok := errors.AsType[*host.Error](err); ok {
-		*o = Outcome{Status: Blocked, Error: objection, Result: o.Result}
-		return errRefused
-	}
-	return err
 }
 
 // settle completes the outcome of a call that has ended.
