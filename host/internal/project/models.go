@@ -106,15 +106,23 @@ func (p *Project) modelServices(names []string) (map[string]host.Service, error)
 	}
 	cfg, services := p.latest(), map[string]host.Service{}
 	for _, name := range names {
-		m, ok := cfg.Models[name]
-		if !ok {
-			return nil, fmt.Errorf(`there is no model %.60q: define it under "models" in %s`, name, config.FileName)
-		}
-		client, err := p.clients.get(m, cfg.Sandbox)
+		client, err := p.client(cfg, name)
 		if err != nil {
 			return nil, err
 		}
 		services[name] = client.Serve
 	}
 	return services, nil
+}
+
+// Model returns the client of an entry of "models", for Airlock's own requests. The
+// project closes it.
+func (p *Project) Model(name string) (*model.Client, error) { return p.client(p.latest(), name) }
+
+func (p *Project) client(cfg *config.Project, name string) (*model.Client, error) {
+	m, ok := cfg.Models[name]
+	if !ok {
+		return nil, fmt.Errorf(`there is no model %.60q: define it under "models" in %s`, name, config.FileName)
+	}
+	return p.clients.get(m, cfg.Sandbox)
 }
