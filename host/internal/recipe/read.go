@@ -12,11 +12,11 @@ import (
 
 // Limits on a recipe.
 const (
-	maxSize     = 2 * source.MaxSize // with aliases, files and regular expressions expanded
-	maxSteps    = 100
-	maxRetries  = 10
-	maxName     = 200
-	maxMentions = 2000 // of parameters and steps
+	maxSize      = 2 * source.MaxSize // with aliases, files and regular expressions expanded
+	maxSteps     = 100
+	maxRetries   = 10
+	maxName      = 200
+	maxTemplates = 2000 // each path of one counts
 )
 
 // A reader checks a recipe as it makes its program. It reports a fault and carries
@@ -26,7 +26,7 @@ type reader struct {
 	problems   textfile.Problems
 	unreadable error
 	size       int
-	mentions   int
+	templates  int
 
 	program program
 	params  node

@@ -15,6 +15,10 @@ import (
 	"github.com/airlock/airlock/host/internal/textfile"
 )
 
+// faulty stands for a template that has been reported. It passes for one that
+// stands alone, so that no second fault follows from it.
+var faulty = &template{First: [][]string{}}
+
 func constant(text string) *template { return &template{Value: typed.Quote(nil, text)} }
 
 // value takes any JSON, with templates in its text. Keys stay as they are.
@@ -91,7 +95,11 @@ func (r *reader) cut(text, file string, line int, ownBreaks bool) *template {
 		if err != nil {
 			shown, _, _ := strings.Cut(inside, "\n")
 			r.fail(here, "cannot read the template at %.40q: %v", "{{"+shown, err)
-			return &template{First: [][]string{}}
+			return faulty
+		}
+		if r.templates += max(len(t.First), 1); r.templates > maxTemplates {
+			r.fail(here, "the recipe is over the limit of %d templates", maxTemplates)
+			return faulty
 		}
 		for _, path := range t.First {
 			r.checkPath(here, path)
@@ -173,8 +181,6 @@ func (r *reader) checkPath(at node, path []string) {
 	case root == "config" && len(rest) != 1:
 		r.fail(at, "config holds text by name: write {{config.NAME}}")
 	case len(rest) == 0 || root != "params" && root != "steps":
-	case r.mentions >= maxMentions:
-		r.fail(at, "the recipe is over the limit of %d mentions of parameters and steps", maxMentions)
 	case root == "params":
 		r.checkParam(at, rest)
 	default:
@@ -183,7 +189,6 @@ func (r *reader) checkPath(at node, path []string) {
 }
 
 func (r *reader) checkParam(at node, path []string) {
-	r.mentions++
 	if r.params.Node == nil {
 		r.fail(at, `there is no parameter %.60q: define it under "params"`, path[0])
 	} else if last, rest := r.params.follow(path); rest != nil && len(rest) == len(path) {
@@ -194,7 +199,6 @@ func (r *reader) checkParam(at node, path []string) {
 }
 
 func (r *reader) checkResult(at node, path []string) {
-	r.mentions++
 	schema, ok := r.schemas[path[0]]
 	if !ok {
 		r.fail(at, "no earlier step is named %.60q %s", path[0], hint(path[0], slices.Sorted(maps.Keys(r.schemas))))

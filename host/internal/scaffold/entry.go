@@ -12,13 +12,19 @@ import (
 const toolEntry = `tools:
   %s:
     source: %s
-    description: Find the words that a text uses most
+    description: %s
     input_schema:
       type: object
       required: [text]
       properties:
         text: {type: string}
         limit: {type: integer, minimum: 1}
+`
+
+// recipeGrant follows a recipe's toolEntry.
+const recipeGrant = `    allow: {models: [local]}
+models:
+  local: {api: openai, url: "http://127.0.0.1:11434/v1", model: "qwen3:8b"}
 `
 
 var notInToolName = regexp.MustCompile(`[^\w.-]+`)
@@ -30,10 +36,14 @@ func Entry(kind, path string) string {
 	if filepath.IsLocal(path) {
 		path = "./" + filepath.Clean(path) // a bare name would be that of a built-in
 	}
-	if kind == "tool" {
-		return fmt.Sprintf(toolEntry, scalar(name), scalar(filepath.ToSlash(path)))
+	path = scalar(filepath.ToSlash(path))
+	switch kind {
+	case "tool":
+		return fmt.Sprintf(toolEntry, scalar(name), path, "Find the words that a text uses most")
+	case "recipe":
+		return fmt.Sprintf(toolEntry, scalar(name), path, "Find the keywords of a text") + recipeGrant
 	}
-	return fmt.Sprintf("%ss:\n  - use: %s\n", kind, scalar(filepath.ToSlash(path)))
+	return fmt.Sprintf("%ss:\n  - use: %s\n", kind, path)
 }
 
 // scalar quotes text if YAML would read it as anything else.

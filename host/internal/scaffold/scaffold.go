@@ -26,6 +26,7 @@ type Lang string
 const (
 	Go         Lang = "go"
 	TypeScript Lang = "ts"
+	YAML       Lang = "yaml" // of a recipe
 )
 
 // Kinds are the kinds of plugin that there is a template for.
@@ -35,6 +36,7 @@ var Kinds = []string{"tool", "scorer", "critic"}
 type Files map[string][]byte
 
 // Plugin returns a working plugin of one of the Kinds, with its test and its Support.
+// In YAML, the only kind is "recipe".
 func Plugin(kind string, lang Lang) (Files, error) {
 	files := Support(lang)
 	return files, files.AddFS(".", templates, path.Join("templates", string(lang), kind))

@@ -51,6 +51,9 @@ replace ` + airlockModule + ` => ./` + sdkFolder + "\n"
 // Support returns what editors, type checkers and tests need beside a plugin's
 // source. A build needs none of it.
 func Support(lang Lang) Files {
+	if lang == YAML {
+		return Files{}
+	}
 	// Reading embedded files cannot fail.
 	if lang == TypeScript {
 		types, _ := sdk.Source.ReadFile(typesFile)

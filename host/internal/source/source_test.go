@@ -73,7 +73,7 @@ func TestReadRefuses(t *testing.T) {
 		_, err := Read(folder(t, "main.go", name))
 		wantError(t, err, want)
 	}
-	for _, name := range []string{"tool.py", "tool.yaml"} {
+	for _, name := range []string{"tool.py", "tool.toml"} {
 		_, err := Read(filepath.Join(folder(t, name), name))
 		wantError(t, err, name+": no .go, .js or .ts file")
 	}
