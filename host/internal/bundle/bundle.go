@@ -50,13 +50,14 @@ func (f Fault) Error() string { return string(f) }
 
 // Build bundles files, given by their slash-separated paths.
 func Build(ctx context.Context, files map[string][]byte) (Script, error) {
-	return inChild(ctx, tree{files: files})
+	last, err := inChild(ctx, job{Files: files}, nil)
+	return last.Script, err
 }
 
 // Explore asks more, perhaps several times, for each file that Build would look for
 // and not find. It leaves it to Build to tell of a Fault.
 func Explore(files map[string][]byte, more func(name string) ([]byte, bool)) error {
-	_, err := inChild(context.Background(), tree{files, more})
+	_, err := inChild(context.Background(), job{Files: files, Ask: true}, more)
 	if _, ok := errors.AsType[Fault](err); ok {
 		return nil
 	}
@@ -68,16 +69,22 @@ func build(t tree) (Script, error) {
 	if err != nil {
 		return Script{}, err
 	}
-	out, err := t.run(entry, api.BuildOptions{
-		Stdin:  &api.StdinOptions{Contents: `export { default } from "entry"`},
-		Format: api.FormatESModule, Sourcemap: api.SourceMapExternal, SourcesContent: api.SourcesContentExclude,
-		Define: map[string]string{"process.env.NODE_ENV": `"production"`, "global": "globalThis"},
-	})
+	opts := scriptOptions()
+	opts.Sourcemap, opts.SourcesContent = api.SourceMapExternal, api.SourcesContentExclude
+	out, _, err := t.run(entry, opts)
 	if err != nil {
 		return Script{}, err
 	}
 	lines, err := lineTable(out[".map"])
 	return Script{Code: string(out[".js"]), Lines: lines}, err
+}
+
+func scriptOptions() api.BuildOptions {
+	return api.BuildOptions{
+		Stdin:  &api.StdinOptions{Contents: `export { default } from "entry"`},
+		Format: api.FormatESModule,
+		Define: map[string]string{"process.env.NODE_ENV": `"production"`, "global": "globalThis"},
+	}
 }
 
 // Prelude bundles a folder from its main.ts, as a plain script that is quick to parse.
@@ -86,7 +93,7 @@ func Prelude(folder fs.FS) (string, error) {
 		data, err := fs.ReadFile(folder, name)
 		return data, err == nil
 	}}
-	out, err := t.run("main.ts", api.BuildOptions{
+	out, _, err := t.run("main.ts", api.BuildOptions{
 		Stdin: &api.StdinOptions{Contents: `import "entry"`}, Banner: map[string]string{"js": `"use strict";`},
 		Format: api.FormatIIFE, MinifyWhitespace: true, MinifySyntax: true,
 	})
@@ -96,8 +103,8 @@ func Prelude(folder fs.FS) (string, error) {
 // namespace tells esbuild that a path is not one of the disk's.
 const namespace = "source"
 
-// run returns esbuild's output by its extension.
-func (t tree) run(entry string, opts api.BuildOptions) (map[string][]byte, error) {
+// run returns esbuild's output by its extension, and its warnings.
+func (t tree) run(entry string, opts api.BuildOptions) (map[string][]byte, []api.Message, error) {
 	opts.Bundle, opts.Outfile, opts.Platform = true, "bundle.js", api.PlatformNeutral
 	opts.Target, opts.LegalComments = api.ES2024, api.LegalCommentsNone
 	opts.Plugins = []api.Plugin{{Name: "airlock", Setup: func(b api.PluginBuild) {
@@ -112,13 +119,13 @@ func (t tree) run(entry string, opts api.BuildOptions) (map[string][]byte, error
 	}}}
 	result := api.Build(opts)
 	if len(result.Errors) > 0 {
-		return nil, explain(result.Errors, entry)
+		return nil, nil, explain(result.Errors, entry)
 	}
 	out := map[string][]byte{}
 	for _, file := range result.OutputFiles {
 		out[path.Ext(file.Path)] = file.Contents
 	}
-	return out, nil
+	return out, result.Warnings, nil
 }
 
 func (t tree) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
@@ -151,17 +158,22 @@ const maxErrors = 10
 func explain(messages []api.Message, entry string) error {
 	var lines []string
 	for _, m := range messages[:min(len(messages), maxErrors)] {
-		text := strings.ReplaceAll(m.Text, `"`+namespace+":", `"`)
-		switch at := m.Location; {
-		case at != nil && strings.HasPrefix(at.File, namespace+":"):
-			text = fmt.Sprintf("%s:%d:%d: %s", at.File[len(namespace)+1:], at.Line, at.Column+1, text)
-		case strings.HasPrefix(text, "No matching export"):
-			text = entry + " has no default export: write export default (args, host) => result"
-		}
-		lines = append(lines, fmt.Sprintf("%.400s", text))
+		lines = append(lines, word(m, entry))
 	}
 	if more := len(messages) - maxErrors; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
 	return errors.New(strings.Join(lines, "\n"))
+}
+
+// word says a message in the author's terms.
+func word(m api.Message, entry string) string {
+	text := strings.ReplaceAll(m.Text, `"`+namespace+":", `"`)
+	switch at := m.Location; {
+	case at != nil && strings.HasPrefix(at.File, namespace+":"):
+		text = fmt.Sprintf("%s:%d:%d: %s", at.File[len(namespace)+1:], at.Line, at.Column+1, text)
+	case strings.HasPrefix(text, "No matching export"):
+		text = entry + " has no default export: write export default (args, host) => result"
+	}
+	return fmt.Sprintf("%.400s", text)
 }

@@ -38,12 +38,14 @@ func init() {
 // an answer to each, and ends with a report that wants nothing.
 type (
 	job struct {
-		Files map[string][]byte
-		Ask   bool // for files that are missing
+		Files  map[string][]byte
+		Ask    bool // for files that are missing
+		Review bool // in place of a script
 	}
 	report struct {
 		Want   string
 		Script Script
+		Review Review
 		Fault  Fault
 	}
 	answer struct {
@@ -52,8 +54,8 @@ type (
 	}
 )
 
-// inChild is build in a process of its own.
-func inChild(ctx context.Context, t tree) (Script, error) {
+// inChild does a job in a process of its own, and returns the last report.
+func inChild(ctx context.Context, j job, more func(name string) ([]byte, bool)) (report, error) {
 	self := "/proc/self/exe" // which outlasts an upgrade of the file
 	if runtime.GOOS != "linux" {
 		self, _ = os.Executable() // without it, Start fails
@@ -64,28 +66,28 @@ func inChild(ctx context.Context, t tree) (Script, error) {
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
-		return Script{}, fmt.Errorf("start the bundler: %w", err)
+		return report{}, fmt.Errorf("start the bundler: %w", err)
 	}
-	last, err := converse(t, gob.NewEncoder(in), gob.NewDecoder(out))
+	last, err := converse(j, tree{j.Files, more}, gob.NewEncoder(in), gob.NewDecoder(out))
 	if err == nil {
 		_ = cmd.Process.Kill() // it is done, and the race detector would hold up its exit for a second
 	}
 	exit := cmd.Wait()
 	switch {
 	case ctx.Err() != nil:
-		return Script{}, ctx.Err()
+		return report{}, ctx.Err()
 	case bytes.Contains(lastWords.Bytes(), []byte("fatal error: stack overflow")):
-		return Script{}, Fault("the source is nested too deeply to bundle")
+		return report{}, Fault("the source is nested too deeply to bundle")
 	case err != nil:
-		return Script{}, fmt.Errorf("the bundler died: %w: %.200s", errors.Join(exit, err), lastWords.Bytes())
+		return report{}, fmt.Errorf("the bundler died: %w: %.200s", errors.Join(exit, err), lastWords.Bytes())
 	case last.Fault != "":
-		return Script{}, last.Fault
+		return report{}, last.Fault
 	}
-	return last.Script, nil
+	return last, nil
 }
 
-func converse(t tree, to *gob.Encoder, from *gob.Decoder) (report, error) {
-	err := to.Encode(job{t.files, t.more != nil})
+func converse(j job, t tree, to *gob.Encoder, from *gob.Decoder) (report, error) {
+	err := to.Encode(j)
 	for err == nil {
 		var r report
 		if err = from.Decode(&r); err != nil || r.Want == "" {
@@ -108,14 +110,21 @@ type child struct {
 func serve() {
 	debug.SetMaxStack(maxStack)
 	c := &child{to: gob.NewEncoder(os.Stdout), from: gob.NewDecoder(os.Stdin)}
-	go func() { c.finish(Script{}, awaitOverrun()) }()
+	go func() { c.finish(report{}, awaitOverrun()) }()
 	var j job
 	c.must(c.from.Decode(&j))
 	t := tree{files: j.Files}
 	if j.Ask {
 		t.more = c.ask
 	}
-	c.finish(build(t))
+	var last report
+	var err error
+	if j.Review {
+		last.Review, err = review(t)
+	} else {
+		last.Script, err = build(t)
+	}
+	c.finish(last, err)
 }
 
 func (c *child) ask(name string) ([]byte, bool) {
@@ -127,9 +136,8 @@ func (c *child) ask(name string) ([]byte, bool) {
 	return a.Data, a.Found
 }
 
-func (c *child) finish(s Script, err error) {
+func (c *child) finish(last report, err error) {
 	c.Lock()
-	last := report{Script: s}
 	if err != nil {
 		last.Fault = Fault(err.Error())
 	}

@@ -1,0 +1,104 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/airlock/airlock/host/internal/bundle"
+	"github.com/airlock/airlock/host/internal/source"
+)
+
+// A Finding is code that builds, and is most likely a mistake.
+type Finding struct {
+	Place   string // the author's file, line and column
+	Message string
+}
+
+func (f Finding) String() string { return f.Place + ": " + f.Message }
+
+// Lint looks over a source that builds: Go with go vet, which is confined as the
+// compiler is, and a script with esbuild. Any other source has no findings. If the
+// source is at fault for an error, that is an *Error.
+func (b Builder) Lint(ctx context.Context, files source.Files, deps Deps) ([]Finding, error) {
+	if err := files.Check(); err != nil {
+		return nil, &Error{Message: err.Error()}
+	}
+	switch {
+	case files.IsScript():
+		review, err := bundle.Examine(ctx, files)
+		if fault, ok := errors.AsType[bundle.Fault](err); ok {
+			return nil, &Error{Message: string(fault)}
+		}
+		return findingsIn(review.Warnings), err
+	case files.Prebuilt() || files.IsRecipe():
+		return nil, nil
+	}
+	if err := inspect(files, deps); err != nil {
+		return nil, err
+	}
+	return b.vet(ctx, files, deps)
+}
+
+func (b Builder) vet(ctx context.Context, files source.Files, deps Deps) ([]Finding, error) {
+	tc, err := findToolchain(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w, err := newWorkspace(tc, b.CacheDir)
+	if err != nil {
+		return nil, fmt.Errorf("prepare the lint: %w", err)
+	}
+	defer w.remove()
+	files = maps.Clone(files)
+	maps.DeleteFunc(files, func(name string, _ []byte) bool { return isTest(name) }) // no build has seen them
+	if err := w.fill(files, deps); err != nil {
+		return nil, fmt.Errorf("prepare the lint: %w", err)
+	}
+
+	cmd := w.vetCommand(files, deps)
+	var output headBuffer
+	cmd.Stdout, cmd.Stderr = &output, &output
+	err = runCapped(ctx, cmd, cmp.Or(b.Timeout, 5*time.Minute), cmp.Or(b.Memory, 2<<30))
+	if _, failed := errors.AsType[*exec.ExitError](err); !failed {
+		return nil, err
+	}
+	var lines []string
+	for line := range strings.Lines(string(output)) {
+		lines = append(lines, w.tidy(line))
+	}
+	if findings := findingsIn(lines); len(findings) > 0 {
+		return findings, nil
+	}
+	return nil, fmt.Errorf("go vet: %w\n%s", err, w.tidy(string(output)))
+}
+
+// vetCommand has the flags and environment of the build, whose compiled packages
+// it thus finds in Go's cache.
+func (w *workspace) vetCommand(files source.Files, deps Deps) *exec.Cmd {
+	cmd := w.command(files, deps)
+	cmd.Args[1] = "vet"
+	cmd.Args = slices.DeleteFunc(cmd.Args, func(arg string) bool { return strings.HasPrefix(arg, "-o=") })
+	if target := &cmd.Args[len(cmd.Args)-1]; *target == "." {
+		*target = "./..."
+	}
+	return cmd
+}
+
+var placed = regexp.MustCompile(`^(.+?:\d+:\d+): (.*)$`)
+
+func findingsIn(lines []string) (findings []Finding) {
+	for _, line := range lines {
+		if m := placed.FindStringSubmatch(line); m != nil {
+			findings = append(findings, Finding{m[1], m[2]})
+		}
+	}
+	return findings
+}
