@@ -12,7 +12,10 @@ func (a *app) approveCommand() *cobra.Command {
 		Use:   "approve ID",
 		Short: "Make a candidate in review live",
 		Long: `If the live version, corpus or rubric has changed, the candidate is first judged
-again. A running server switches to it by itself.`,
+again. A running server switches to it by itself.
+
+For a new tool, it writes the source to tools/NAME, and adds an entry with no
+grants to airlock.yaml. If that is interrupted, approve it again.`,
 		Example: `  airlock approve v2
   airlock approve v3 --override "fixes the outage" --now`,
 		Args: takes("ID"),

@@ -31,7 +31,11 @@ func (a *app) printVerdict(o rollout.Outcome) {
 	if o.State.Waiting() {
 		in = "in "
 	}
-	a.stdout.Line("%s is %s%s.", term.Bold.Of(o.Tool+" "+o.ID), in, styledState(o.State))
+	if o.State == gate.Live && hasReason(o, gate.CodeRemoval) {
+		a.stdout.Line("%s is removed by %s, and no longer served.", term.Bold.Of(o.Tool), o.ID)
+	} else {
+		a.stdout.Line("%s is %s%s.", term.Bold.Of(o.Tool+" "+o.ID), in, styledState(o.State))
+	}
 	for _, line := range headlines(o) {
 		a.stdout.Block(term.Dim.Of("  - "), line)
 	}
@@ -43,6 +47,7 @@ func headlines(o rollout.Outcome) (lines []string) {
 	for _, reason := range o.Reasons {
 		switch {
 		case reason.Code == gate.CodeApprovalAlways && (!o.State.Waiting() || o.State == gate.Canary): // a person has decided
+		case reason.Code == gate.CodeNewTool && !o.State.Waiting():
 		case reason.Code == gate.CodeTagFell && len(tags) > 2:
 			if reason == tags[0] {
 				lines = append(lines, "the means of "+count(len(tags), "tag")+" fell by more than is allowed")
@@ -73,6 +78,9 @@ func styledState(state gate.State) term.Styled {
 
 // stepsFrom lists what a person can do with a version.
 func (a *app) stepsFrom(o rollout.Outcome) []step {
+	if steps, ok := a.stepsFromUnjudged(o); ok {
+		return steps
+	}
 	again := a.step("try another rewrite", "propose", o.Tool, "PATH")
 	switch o.State {
 	case gate.Evaluating:
@@ -89,6 +97,22 @@ func (a *app) stepsFrom(o rollout.Outcome) []step {
 		return []step{a.step("make it live again", "rollback", o.Tool, "--to", o.ID)}
 	}
 	return a.stepsFromLive(o)
+}
+
+// stepsFromUnjudged is stepsFrom for where a new tool or a removal differs from a rewrite.
+func (a *app) stepsFromUnjudged(o rollout.Outcome) (steps []step, ok bool) {
+	removal, newTool := hasReason(o, gate.CodeRemoval), hasReason(o, gate.CodeNewTool)
+	switch {
+	case removal && o.State == gate.Review:
+		return []step{a.step("stop serving the tool", "approve", o.ID), a.step("keep the tool", "reject", o.ID)}, true
+	case removal && o.State == gate.Live:
+		return []step{a.step("bring it back", "rollback", o.Tool)}, true
+	case newTool && o.State == gate.Live && hasReason(o, rollout.CodeInstalled):
+		return []step{a.step("serve it over MCP", "serve")}, true
+	case newTool && o.State == gate.Live:
+		return []step{a.step("write its source and entry, if they are missing", "approve", o.ID)}, true
+	}
+	return nil, (removal && o.State == gate.Retired) || (removal || newTool) && o.State == gate.Rejected
 }
 
 func (a *app) stepsFromLive(o rollout.Outcome) []step {

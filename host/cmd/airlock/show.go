@@ -17,7 +17,8 @@ func (a *app) showCommand() *cobra.Command {
 		Use:   "show ID",
 		Short: "Show a version's changes, and the evidence for it",
 		Long: `It gives the source diff, the contract, scores by tag and field, dev cases won and
-lost, shadow, canary, history and verdict. It reveals no hidden case.`,
+lost, critics' findings, shadow, canary, what has changed in how the tool is
+judged, history and verdict. It reveals no hidden case.`,
 		Example: "  airlock show v2",
 		Args:    takes("ID"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -35,6 +36,7 @@ func (a *app) printDetails(d *rollout.Details) {
 	a.stdout.Line("%s, by %s at %s", term.Bold.Of(d.Tool+" "+d.ID), d.Author, localTime(d.Created))
 	a.printSource(d)
 	a.printContract(d)
+	a.printProvenance(d)
 	if d.Evidence != nil && d.Evidence.Dev != nil {
 		dev := d.Evidence.Dev
 		a.printCases("Won", dev.Won, len(dev.Wins))
@@ -45,11 +47,18 @@ func (a *app) printDetails(d *rollout.Details) {
 		a.printAlone(d.Evidence.Alone)
 		a.printCallers(d.Evidence.Callers)
 	}
+	if d.Critique != nil {
+		a.printCritique(d.Critique)
+	}
 	if d.Shadow != nil {
 		a.printShadow(d.Shadow)
 	}
 	if d.Canary != nil {
 		a.printCanary(d.Canary)
+	}
+	if len(d.Changes) > 0 {
+		a.printHeading("Changed since the live version went live")
+		a.stdout.Table(changesTable(d.Changes))
 	}
 	a.printHeading("History")
 	a.printEntries(d.History)

@@ -32,13 +32,14 @@ type Event string
 const (
 	// The gate.
 	EventAdopt        Event = "adopt"         // a tool's first version goes live unjudged
+	EventAsk          Event = "ask"           // it is a new tool or a removal, which only a person can judge
 	EventPass         Event = "pass"          // the candidate passed on the corpus
 	EventFail         Event = "fail"          // it did not build, or is worse
 	EventUnproven     Event = "unproven"      // it was not shown to be better
 	EventWindowMet    Event = "window_met"    // it saw enough traffic
 	EventTrafficFail  Event = "traffic_fail"  // it did worse on that traffic
 	EventTrafficDoubt Event = "traffic_doubt" // it saw enough, and a person must look at the differences
-	EventInterrupt    Event = "interrupt"     // another version went live while it was a canary
+	EventInterrupt    Event = "interrupt"     // it was a canary, and another version went live or it came to need a person
 	EventRejudge      Event = "rejudge"       // its evidence is stale
 	EventRetire       Event = "retire"        // another version took its place
 
@@ -70,6 +71,7 @@ type transition struct {
 
 var transitions = map[Event]transition{
 	EventAdopt:        {[]State{Evaluating}, always(Live), "adopt"},
+	EventAsk:          {[]State{Evaluating}, always(Review), "ask about"},
 	EventPass:         {[]State{Evaluating}, afterGate, "pass"},
 	EventFail:         {[]State{Evaluating}, always(Rejected), "fail"},
 	EventUnproven:     {[]State{Evaluating}, always(Unproven), "judge"},

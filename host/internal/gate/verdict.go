@@ -129,6 +129,14 @@ const (
 	CodeOverridden         Code = "overridden"
 	CodeFasterUnshadowed   Code = "faster_unshadowed"
 	CodeCanaryTaken        Code = "canary_taken"
+	CodeNewTool            Code = "new_tool"
+	CodeRemoval            Code = "removal"
+	CodeRetypesCorpus      Code = "retypes_corpus"
+	CodeOverCost           Code = "over_cost"
+	CodeUnconfined         Code = "unconfined"
+	CodeSuspended          Code = "suspended"
+	CodeCriticFlagged      Code = "critic_flagged"
+	CodeCriticFailed       Code = "critic_failed"
 )
 
 func reason(code Code, format string, args ...any) Reason {

@@ -64,7 +64,7 @@ func (r Rollout) due(ctx context.Context, name string) ([]store.Version, error) 
 			return nil, err
 		}
 		live, err := tx.Live(name)
-		if err != nil {
+		if err != nil || live.Removed() {
 			return nil, err
 		}
 		for _, v := range slices.Concat(canaries, shadows) {
@@ -121,6 +121,13 @@ func (m *mover) endWindow() (gate.Event, error) {
 			return "", err
 		}
 		return m.endWindow() // its route may have changed
+	case m.v.State == gate.Canary:
+		held, err := m.holdCanary()
+		if err != nil {
+			return "", err
+		} else if len(held) > 0 {
+			verdict = gate.Verdict{Event: gate.EventInterrupt, Reasons: append(verdict.Reasons, held...)}
+		}
 	}
 	return verdict.Event, m.move(verdict.Event, verdict.Reasons...)
 }

@@ -27,7 +27,7 @@ type ApproveOptions struct {
 // Approve makes a candidate in review live, or a canary if its tool has that step.
 // If the live version, corpus or rubric has changed since it was judged, it is
 // judged again first; should that take it out of review, the outcome says where
-// to, and is Failed.
+// to, and is Failed. For a new tool it also writes the source and the entry.
 func (r Rollout) Approve(ctx context.Context, id string, opts ApproveOptions) (Outcome, error) {
 	reason := strings.TrimSpace(opts.Override)
 	if reason == "" && (opts.Now || opts.Override != "") {
@@ -39,6 +39,10 @@ func (r Rollout) Approve(ctx context.Context, id string, opts ApproveOptions) (O
 	}
 	why := gate.Reason{Code: CodeOverrideReason, Message: reason}
 	switch {
+	case v.Kind == gate.KindNewTool && (unjudged(v) || v.State == gate.Live && reason == ""):
+		v, err = r.approveTool(ctx, v, opts, why)
+	case v.Removed():
+		v, err = r.change(ctx, nil, v.ID, func(m *mover) error { return m.approveUnjudged(opts, why) })
 	case opts.Now:
 		v, err = r.hotfix(ctx, v, why)
 	case reason != "":
@@ -55,6 +59,9 @@ func (r Rollout) Approve(ctx context.Context, id string, opts ApproveOptions) (O
 }
 
 func (m *mover) approve() error {
+	if err := checkServed(m.live); err != nil {
+		return err
+	}
 	before := m.v
 	if m.v.State == gate.Review {
 		if err := m.refresh(); err != nil {
@@ -62,7 +69,7 @@ func (m *mover) approve() error {
 		}
 	}
 	event, err := m.endWindow()
-	if err != nil || event == gate.EventTrafficDoubt && before.State == gate.Shadow {
+	if err != nil || event == gate.EventInterrupt || event == gate.EventTrafficDoubt && before.State == gate.Shadow {
 		return err // nobody has seen those doubts yet
 	}
 	if m.v.State != gate.Review && (m.v.State != before.State || m.v.Judgement != before.Judgement) {

@@ -32,7 +32,7 @@ func (r Rollout) Checkout(ctx context.Context, name string, force bool) (Checked
 	if err != nil {
 		return CheckedOut{}, err
 	}
-	live, err := r.live(ctx, t)
+	live, err := r.served(ctx, t)
 	if err != nil {
 		return CheckedOut{}, err
 	}

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"context"
+	"slices"
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/gate"
@@ -10,6 +11,7 @@ import (
 
 // Lineup is the versions of one tool that a server should have loaded.
 type Lineup struct {
+	// Live may be a removal, and then there are no others.
 	Live store.Version
 	// Shadows are the candidates to mirror calls to.
 	Shadows []store.Version
@@ -27,7 +29,7 @@ func (r Rollout) Lineup(ctx context.Context, t *config.Tool) (Lineup, error) {
 		return Lineup{}, err
 	}
 	return store.Get(ctx, r.Project.Store, func(tx *store.Tx) (l Lineup, err error) {
-		if l.Live, err = tx.Live(t.Name); err != nil {
+		if l.Live, err = tx.Live(t.Name); err != nil || l.Live.Removed() {
 			return l, err
 		}
 		if l.Shadows, err = tx.InState(t.Name, gate.Shadow); err != nil {
@@ -39,7 +41,8 @@ func (r Rollout) Lineup(ctx context.Context, t *config.Tool) (Lineup, error) {
 		} else if len(canaries) > 0 {
 			l.Canary = canaries[0]
 		}
-		if l.Standby, err = tx.InState(t.Name, gate.Review); err != nil || l.Live.Previous == "" {
+		inReview, err := tx.InState(t.Name, gate.Review)
+		if l.Standby = slices.DeleteFunc(inReview, unjudged); err != nil || l.Live.Previous == "" {
 			return l, err
 		}
 		previous, err := tx.Version(l.Live.Previous)

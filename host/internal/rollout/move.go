@@ -29,20 +29,24 @@ const maxTrials = 3
 type mover struct {
 	Rollout
 	tx      *store.Tx
-	g       *grounds // nil for moves that need no evidence
-	v, live store.Version
+	g       *grounds      // nil for moves that need no evidence
+	critics store.Hash    // identifies those of g
+	v, live store.Version // live is zero for a new tool
 	keeping keeping
 }
 
 // change runs f on the version as it is now, and returns it as f left it.
 func (r Rollout) change(ctx context.Context, g *grounds, id string, f func(*mover) error) (store.Version, error) {
 	m := &mover{Rollout: r, g: g}
+	if g != nil {
+		m.critics = r.criticsOf(ctx, g.tool)
+	}
 	err := m.update(ctx, func(tx *store.Tx) (err error) {
 		m.tx = tx
 		if m.v, err = tx.Version(id); err != nil {
 			return err
 		}
-		if m.live, err = tx.Live(m.v.Tool); err != nil {
+		if m.live, err = liveBeside(tx, m.v); err != nil {
 			return err
 		}
 		return f(m)
@@ -56,6 +60,9 @@ func (r Rollout) change(ctx context.Context, g *grounds, id string, f func(*move
 func (r Rollout) decide(ctx context.Context, v store.Version, f func(*mover) error) (store.Version, error) {
 	for trials := 0; ; trials++ {
 		g, err := r.grounds(v.Tool)
+		if err == nil {
+			err = r.noteChangesOn(ctx, g)
+		}
 		if err != nil {
 			return v, err
 		}
@@ -125,10 +132,13 @@ func (m *mover) move(event gate.Event, reasons ...gate.Reason) error {
 	return m.tx.Save(m.v, m.act(string(event), reasons...))
 }
 
-// replaceLive retires the live version to make way. Only a hotfix or a rollback
-// gets past it without evidence that holds now.
+// replaceLive retires the live version to make way. No rewrite gets past it without
+// evidence that holds now, but by a hotfix or a rollback.
 func (m *mover) replaceLive(event gate.Event) (err error) {
-	if event != gate.EventHotfix && event != gate.EventRollBack && m.g.stale(m.v, m.live) {
+	if m.v.Kind == gate.KindNewTool && unjudged(m.v) {
+		return m.becomeFirst()
+	}
+	if event != gate.EventHotfix && event != gate.EventRollBack && !m.v.Removed() && m.g.stale(m.v, m.live) {
 		return fmt.Errorf("%s: %w", m.v.ID, errUnjudged)
 	}
 	if err := m.intact(m.v); err != nil {
@@ -144,7 +154,9 @@ func (m *mover) replaceLive(event gate.Event) (err error) {
 	if err != nil {
 		return err
 	}
-	if !back {
+	if !back && m.live.Removed() { // no rollback, such as the watch's, may lead to a removal
+		m.v.Previous = m.live.Previous
+	} else if !back {
 		m.v.Previous = m.live.ID
 	}
 	if m.live.State, err = gate.Next(m.live.State, gate.EventRetire, gate.Facts{}); err != nil {

@@ -42,7 +42,7 @@ func (o *ProposeOptions) complete() error {
 	if o.Origin = cmp.Or(o.Origin, store.OriginOperator); !slices.Contains(store.Origins, o.Origin) {
 		return fmt.Errorf("there is no origin %.60q: use %s", o.Origin, strings.Join(store.Origins, ", "))
 	}
-	return o.Provenance.Check()
+	return refused(o.Provenance.Check())
 }
 
 // bringsSource reports whether the source is other than the one in airlock.yaml.
@@ -63,6 +63,9 @@ func (r Rollout) Propose(ctx context.Context, name string, opts ProposeOptions) 
 		return Outcome{}, err
 	}
 	g, err := r.groundsOn(t)
+	if err == nil {
+		err = r.noteChangesOn(ctx, g)
+	}
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -76,7 +79,7 @@ func (r Rollout) Propose(ctx context.Context, name string, opts ProposeOptions) 
 			return outcomeOf(live), nil // there was nothing for it to beat
 		}
 	}
-	if err != nil {
+	if err = cmp.Or(err, checkServed(live)); err != nil {
 		return Outcome{}, err
 	}
 	d, err := r.proposed(g.tool, live, opts)
@@ -90,9 +93,13 @@ func (r Rollout) Propose(ctx context.Context, name string, opts ProposeOptions) 
 	if v, err = r.throughGate(ctx, g, v); err != nil {
 		return Outcome{}, err
 	}
+	return proposalOutcome(v), nil
+}
+
+func proposalOutcome(v store.Version) Outcome {
 	outcome := outcomeOf(v)
 	outcome.Failed = v.State == gate.Rejected || v.State == gate.Unproven
-	return outcome, nil
+	return outcome
 }
 
 func (r Rollout) proposed(t *config.Tool, live store.Version, opts ProposeOptions) (d *draft, err error) {
@@ -139,7 +146,7 @@ func (r Rollout) submit(ctx context.Context, g *grounds, d *draft) (store.Versio
 			if u, ok := d.upstream(); ok {
 				return fmt.Errorf("%s is already live, as %s: name a rewrite, with airlock propose %s PATH or in tools.%[3]s.source", u, m.live.ID, v.Tool)
 			}
-			return fmt.Errorf("this source and contract of %s are already live, as %s: there is nothing to propose", v.Tool, m.live.ID)
+			return refusef("this source and contract of %s are already live, as %s: there is nothing to propose", v.Tool, m.live.ID)
 		}
 		if found, err := m.findEarlier(); found || err != nil {
 			return err
@@ -153,19 +160,16 @@ func (r Rollout) submit(ctx context.Context, g *grounds, d *draft) (store.Versio
 	return m.v, err
 }
 
-// findEarlier takes up the latest version with the same content, unless its
-// story is over: it has been live, or was rejected on other grounds than these.
+// findEarlier takes up the latest version with the same content, unless its story is over.
 func (m *mover) findEarlier() (found bool, err error) {
 	versions, err := m.tx.Versions(m.v.Tool)
 	m.inheritProvenance(versions)
 	for _, earlier := range slices.Backward(versions) {
 		built := earlier.Module != ""
-		if earlier.Content != m.v.Content || earlier.Origin != m.v.Origin || built != (m.v.Module != "") {
+		if earlier.Content != m.v.Content || earlier.Kind != m.v.Kind || earlier.Origin != m.v.Origin || built != (m.v.Module != "") {
 			continue
 		}
-		over := earlier.State == gate.Live || earlier.State == gate.Retired ||
-			earlier.State == gate.Rejected && built && m.g.stale(earlier, m.live)
-		if over || m.intact(earlier) != nil {
+		if m.isOver(earlier) || m.intact(earlier) != nil {
 			break
 		}
 		risen := earlier.Provenance.Raised(m.v.Provenance)
@@ -176,6 +180,18 @@ func (m *mover) findEarlier() (found bool, err error) {
 		return true, m.tx.Save(m.v, m.act(actionPropose, gate.Reason{Message: "proposed again"}))
 	}
 	return false, err
+}
+
+// isOver reports whether a version has been live, or was rejected on other grounds than
+// these. A person's no to a new tool or a removal stands, but for the operator.
+func (m *mover) isOver(v store.Version) bool {
+	switch {
+	case v.State != gate.Rejected:
+		return v.State == gate.Live || v.State == gate.Retired
+	case unjudged(v):
+		return v.Origin == store.OriginOperator
+	}
+	return v.Module != "" && m.g.stale(v, m.live)
 }
 
 // inheritProvenance keeps what the same content was found to cost, and whether its

@@ -3,13 +3,12 @@ package rollout
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/contract"
 	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/store"
 )
 
@@ -17,14 +16,16 @@ import (
 // told besides. Only the gate's own events read contracts, so that a damaged
 // live version cannot stand in the way of a rollback or hotfix.
 func (m *mover) facts(event gate.Event) (gate.Facts, []gate.Reason, error) {
+	if unjudged(m.v) {
+		return m.unjudgedFacts()
+	}
 	facts := gate.Facts{Built: m.v.Module != ""}
 	switch event {
 	case gate.EventPass, gate.EventWindowMet, gate.EventTrafficDoubt, gate.EventOverride:
-		if m.v.State == gate.Canary { // a person has decided, if one had to
+		if m.v.State == gate.Canary { // see holdCanary
 			break
 		}
-		p, err := m.proposal()
-		reasons := gate.NeedsPerson(p)
+		p, reasons, err := m.needsPerson()
 		facts.ShadowOff, facts.Routine, facts.Canary = p.ShadowOff, len(reasons) == 0, p.TakesCanary()
 		return facts, reasons, err
 	case gate.EventApprove:
@@ -41,6 +42,59 @@ func (m *mover) facts(event gate.Event) (gate.Facts, []gate.Reason, error) {
 	return facts, nil, nil
 }
 
+// needsPerson asks the gate why a person must approve, as things stand now. What it
+// said of the circumstances before is dropped.
+func (m *mover) needsPerson() (gate.Proposal, []gate.Reason, error) {
+	p, err := m.proposal()
+	if err != nil {
+		return p, nil, err
+	}
+	var suspendedErr, criticsErr error
+	p.RetypesCorpus = len(p.FromLive) > 0 && m.retypesCorpus()
+	p.Suspended, suspendedErr = m.suspended()
+	p.Critics, criticsErr = m.objections()
+	m.v.Reasons = slices.DeleteFunc(slices.Clone(m.v.Reasons), gate.Reason.Circumstantial)
+	return p, gate.NeedsPerson(p), cmp.Or(suspendedErr, criticsErr)
+}
+
+// retypesCorpus covers the one way in which a contract reaches the cases: a schema that
+// airlock.yaml leaves out is the live version's, and types the cells of a table.
+func (m *mover) retypesCorpus() bool {
+	t := m.g.tool
+	if t.Corpus == "" || t.Declared.InputSchema && t.Declared.OutputSchema {
+		return false
+	}
+	hashUnder := func(v store.Version) string {
+		c, _ := m.Project.Contract(v) // proposal has read it
+		typed := *t
+		typed.Contract = project.Fill(t.Contract, c, t.Declared)
+		if cases, err := project.Corpus(&typed, t.Corpus); err == nil {
+			return cases.Hash
+		}
+		return ""
+	}
+	return hashUnder(m.v) != hashUnder(m.live)
+}
+
+// holdCanary gives the reasons why a canary that has met its window cannot go live by
+// itself after all. There are none for one that a person approved.
+func (m *mover) holdCanary() ([]gate.Reason, error) {
+	history, err := m.tx.History(m.v.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range slices.Backward(history) {
+		if e.To != gate.Canary || e.From == gate.Canary {
+			continue
+		} else if e.Action == string(gate.EventApprove) {
+			return nil, nil
+		}
+		break
+	}
+	_, reasons, err := m.needsPerson()
+	return reasons, err
+}
+
 func (m *mover) proposal() (gate.Proposal, error) {
 	baseline, err := m.tx.Baseline(m.v.Tool)
 	if err != nil {
@@ -54,8 +108,9 @@ func (m *mover) proposal() (gate.Proposal, error) {
 	return gate.Proposal{
 		Architectural: t.Promote.Approval == config.ApprovalArchitectural,
 		FromLive:      fromLive, FromBaseline: fromBaseline,
-		Grants: lacking(asked.Allow, t.Allow), Route: m.v.Route, ShadowOff: windowOf(t).Off(),
+		Grants: m.lacking(asked.Allow, t.Allow), Route: m.v.Route, ShadowOff: windowOf(t).Off(),
 		Canary: !canaryWindowOf(t).Off(), OtherCanary: canary,
+		Cost: m.v.Provenance.Cost, MaxCost: t.Promote.MaxCost, Unconfined: m.v.Provenance.Unconfined,
 	}, cmp.Or(liveErr, baselineErr, requestErr, canaryErr)
 }
 
@@ -71,30 +126,4 @@ func (r Rollout) contractChanges(from, to store.Version) ([]contract.Change, err
 func (r Rollout) requestOf(v store.Version) (asked request, err error) {
 	err = r.Project.Store.BlobJSON(v.Request, &asked)
 	return asked, err
-}
-
-// lacking words the grants that are asked for and not given.
-func lacking(asked, given config.Allow) []string {
-	has := grantNames(given)
-	return slices.DeleteFunc(grantNames(asked), func(name string) bool { return slices.Contains(has, name) })
-}
-
-func grantNames(a config.Allow) []string {
-	var names []string
-	for _, host := range a.HTTP {
-		names = append(names, "http "+host)
-	}
-	for _, s := range a.Secrets {
-		names = append(names, fmt.Sprintf("secret %s for %s", cmp.Or(s.Env, s.File), s.Host))
-	}
-	for _, guest := range slices.Sorted(maps.Keys(a.Read)) {
-		names = append(names, fmt.Sprintf("read %s: %s", guest, a.Read[guest]))
-	}
-	for _, guest := range slices.Sorted(maps.Keys(a.Write)) {
-		names = append(names, fmt.Sprintf("write %s: %s", guest, a.Write[guest]))
-	}
-	if a.State {
-		names = append(names, "state")
-	}
-	return names
 }

@@ -55,6 +55,9 @@ func (r Rollout) draftOver(w Rewrite, c contract.Contract) (*draft, error) {
 	if err := w.Files.Check(); err != nil { // which refuses the dot files that stand for a package or an upstream
 		return nil, refused(err)
 	}
+	if err := r.Project.CheckRewrite(w.Files); err != nil {
+		return nil, refused(err)
+	}
 	if w.Files.Prebuilt() {
 		return nil, refusef("a rewrite is source that a person can read, not a prebuilt module")
 	}

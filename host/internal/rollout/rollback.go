@@ -48,6 +48,9 @@ func (r Rollout) RollbackAndRestore(ctx context.Context, name, to string, parts 
 	if v.Tool != name {
 		return RolledBack{}, fmt.Errorf("%s is a version of %s, not of %s", v.ID, v.Tool, name)
 	}
+	if v.Removed() {
+		return RolledBack{}, fmt.Errorf("%s is a removal, which has no code to go back to: airlock propose %s --remove asks for another", v.ID, name)
+	}
 	b := &rollback{Rollout: r, tool: t, from: live, to: v, why: "rolled back from " + live.ID}
 	if v.State == gate.Retired { // or else the gate has words for it
 		if err := r.loads(ctx, v); err != nil {

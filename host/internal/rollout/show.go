@@ -26,6 +26,10 @@ type Details struct {
 	Origin  string    `json:"origin"`
 	Created time.Time `json:"created"`
 
+	Kind       gate.Kind  `json:"kind,omitempty"`
+	Provenance Provenance `json:"provenance,omitzero"`
+	Callers    []string   `json:"callers,omitempty"` // of a tool that it would remove, as they are now
+
 	// Diff and ContractChanges are against the parent. A first version's Diff adds every file.
 	Diff            string            `json:"diff"`
 	Contract        contract.Contract `json:"contract"`
@@ -34,10 +38,13 @@ type Details struct {
 
 	Evidence *Evidence      `json:"evidence,omitempty"` // nil if it was never judged
 	Hidden   *HiddenResults `json:"hidden,omitempty"`
+	Critique *Critique      `json:"critique,omitempty"`
 	Shadow   *ShadowResults `json:"shadow,omitempty"`
 	Canary   *store.Canary  `json:"canary,omitempty"`
 	History  []store.Entry  `json:"history"`
-	Warnings []string       `json:"warnings"` // stale evidence, requests that are not granted, and parts that cannot be read
+	// Changes are those of scorers, thresholds, corpus and grants since the live version went live.
+	Changes  []store.Entry `json:"changes"`
+	Warnings []string      `json:"warnings"` // stale evidence, requests that are not granted, and parts that cannot be read
 }
 
 // ShadowResults are what shadow has seen of a candidate, against one live version.
@@ -48,7 +55,7 @@ type ShadowResults struct {
 	Spent model.Usage `json:"spent"`
 }
 
-// Show returns the details of a version. It changes nothing.
+// Show returns the details of a version. It moves nothing.
 func (r Rollout) Show(ctx context.Context, id string) (*Details, error) {
 	v, err := r.version(ctx, id)
 	if err != nil {
@@ -56,14 +63,20 @@ func (r Rollout) Show(ctx context.Context, id string) (*Details, error) {
 	}
 	d := &Details{
 		Outcome: outcomeOf(v), Parent: v.Parent, Author: v.Author, Origin: v.Origin, Created: v.Created,
-		ContractChanges: []contract.Change{}, Warnings: []string{},
+		Kind: v.Kind, Provenance: v.Provenance, ContractChanges: []contract.Change{}, Changes: []store.Entry{}, Warnings: []string{},
+	}
+	if v.Removed() {
+		d.Callers = r.callerNames(v.Tool)
+	}
+	if err := r.NoteChanges(ctx, v.Tool); err != nil {
+		d.Warnings = append(d.Warnings, err.Error())
 	}
 	err = r.Project.Store.View(ctx, func(tx *store.Tx) error {
-		live, err := tx.Live(v.Tool)
+		live, err := liveBeside(tx, v)
 		if err != nil {
 			return err
 		}
-		for _, err := range []error{r.showChanges(tx, d, v), r.showEvidence(d, v), r.checkFresh(v, live)} {
+		for _, err := range []error{r.showChanges(tx, d, v), r.showEvidence(d, v), showCritique(tx, d, v), r.checkFresh(v, live)} {
 			if err != nil {
 				d.Warnings = append(d.Warnings, err.Error())
 			}
@@ -71,7 +84,7 @@ func (r Rollout) Show(ctx context.Context, id string) (*Details, error) {
 		if d.History, err = tx.History(v.ID); err != nil {
 			return err
 		}
-		return cmp.Or(r.showShadow(tx, d, live), r.showCanary(tx, d))
+		return cmp.Or(r.showShadow(tx, d, live), r.showCanary(tx, d), showSetup(tx, d))
 	})
 	return d, err
 }
@@ -119,9 +132,27 @@ func (r Rollout) showEvidence(d *Details, v store.Version) error {
 	return r.Project.Store.BlobJSON(v.Hidden, &d.Hidden)
 }
 
+func showCritique(tx *store.Tx, d *Details, v store.Version) error {
+	if _, err := tx.Critique(v.Basis, &d.Critique); !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	return nil
+}
+
+func showSetup(tx *store.Tx, d *Details) error {
+	terms, err := tx.Terms(d.Tool)
+	if len(terms) > 0 {
+		d.Changes, err = tx.Changes(d.Tool, terms[0].Time)
+	}
+	return err
+}
+
 func (r Rollout) checkFresh(v, live store.Version) error {
-	if !v.State.Waiting() {
+	if !v.State.Waiting() || unjudged(v) {
 		return nil
+	}
+	if err := checkServed(live); err != nil {
+		return err
 	}
 	g, err := r.grounds(v.Tool)
 	if err == nil && g.stale(v, live) {

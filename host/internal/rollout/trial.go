@@ -16,8 +16,8 @@ import (
 )
 
 // judge sees to it that the verdict cache has a judgement of v on these grounds,
-// against the version now live. It moves nothing, so an interruption leaves v
-// as it was. Trials of one tool take turns, since each depends on the ledger
+// against the version now live, and what today's critics say. It moves nothing, so
+// an interruption leaves v as it was. Trials of one tool take turns, since each depends on the ledger
 // that the last one left.
 func (r Rollout) judge(ctx context.Context, g *grounds, v store.Version) error {
 	if changed, err := r.adoptCallers(ctx, g); changed {
@@ -34,15 +34,16 @@ func (r Rollout) judge(ctx context.Context, g *grounds, v store.Version) error {
 	if t.live, err = r.storedLive(ctx, v.Tool); err != nil || t.live.ID == v.ID {
 		return err
 	}
+	if err := checkServed(t.live); err != nil {
+		return err
+	}
 	t.basis = g.basis(v, t.live)
-	if settled, err := t.settled(ctx); settled || err != nil {
+	ctx, _ = t.Project.StartRun(ctx, project.RunOptions{})
+	defer t.Project.Store.Cache().Flush(ctx)
+	if err := t.reachVerdict(ctx); err != nil {
 		return err
 	}
-	t.evidence = Evidence{Live: t.live.ID, Corpus: g.corpus.Hash, Rubric: g.rubric.Hash}
-	if err := t.hold(ctx); err != nil {
-		return err
-	}
-	return t.record(ctx)
+	return t.critique(ctx)
 }
 
 // trial gathers the evidence that the gate asks for, on one candidate.
@@ -58,6 +59,18 @@ type trial struct {
 	attempt  store.Attempt
 }
 
+// reachVerdict sets the evidence, from the cache if it can.
+func (t *trial) reachVerdict(ctx context.Context) error {
+	if settled, err := t.settled(ctx); settled || err != nil {
+		return err
+	}
+	t.evidence = Evidence{Live: t.live.ID, Corpus: t.g.corpus.Hash, Rubric: t.g.rubric.Hash}
+	if err := t.hold(ctx); err != nil {
+		return err
+	}
+	return t.record(ctx)
+}
+
 // settled reports whether the cache has a verdict that stands. One that was
 // inconclusive on dev does not: it cost nothing, and the scorer may work now.
 // Nor does one that a model's or upstream's fault ended, wherever that was.
@@ -67,20 +80,17 @@ func (t *trial) settled(ctx context.Context) (settled bool, err error) {
 		if !ok {
 			return err
 		}
-		var e Evidence
 		var hidden HiddenResults
-		if err = t.Project.Store.BlobJSON(j.Evidence, &e); err == nil && j.Hidden != "" {
+		if err = t.Project.Store.BlobJSON(j.Evidence, &t.evidence); err == nil && j.Hidden != "" {
 			err = t.Project.Store.BlobJSON(j.Hidden, &hidden)
 		}
-		settled = !e.inconclusive() && hidden.Fault == ""
+		settled = !t.evidence.inconclusive() && hidden.Fault == ""
 		return err
 	})
 	return settled, err
 }
 
 func (t *trial) hold(ctx context.Context) (err error) {
-	ctx, _ = t.Project.StartRun(ctx, project.RunOptions{})
-	defer t.Project.Store.Cache().Flush(ctx)
 	if t.g.tool.Corpus != "" {
 		defer t.preload(ctx, t.g.rubric)()
 	}

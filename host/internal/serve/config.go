@@ -82,6 +82,9 @@ func (s *Server) apply(ctx context.Context, cfg *config.Project) {
 			f.follow(ctx, cfg)
 		}
 	}
+	if !s.dev {
+		s.polling.Go(func() { s.noteChanges(ctx, cfg) }) // it may have to read a corpus
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for name, t := range cfg.Tools {
@@ -94,14 +97,27 @@ func (s *Server) apply(ctx context.Context, cfg *config.Project) {
 	}
 }
 
-// remove lets the calls in flight finish.
+func (s *Server) noteChanges(ctx context.Context, cfg *config.Project) {
+	if err := s.rollout.NoteChanges(ctx, cfg.Names()...); err != nil && ctx.Err() == nil {
+		s.log.Error("cannot log what has changed in "+config.FileName, "error", err)
+	}
+}
+
 func (s *Server) remove(name string, slot *slot) {
 	slot.unfollow()
-	s.mcp.RemoveTools(name)
-	slot.mirrorTo(nil)
-	slot.close()
-	slot.log.Info("no longer serving")
+	slot.withdraw()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.slots, name)
+}
+
+// withdraw stops serving the tool, and tells the clients. Calls in flight finish.
+// Only follow may call it, until unfollow.
+func (s *slot) withdraw() {
+	if s.serving != nil {
+		s.server.mcp.RemoveTools(s.tool.Load().Name)
+		s.log.Info("no longer serving")
+	}
+	s.mirrorTo(nil)
+	s.close()
 }

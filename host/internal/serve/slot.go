@@ -88,6 +88,11 @@ func (s *slot) follow(ctx context.Context, find func(context.Context, *config.To
 
 // arrange goes as far towards a lineup as it can without waiting for a load.
 func (s *slot) arrange(t *config.Tool, l rollout.Lineup) {
+	if l.Live.Removed() {
+		s.withdraw()
+		s.started.open()
+		return
+	}
 	if !t.RunsAs(s.runsAs) {
 		s.log.Info("reloading under the new " + config.FileName)
 		s.mirrorTo(nil)
@@ -247,7 +252,7 @@ func (s *slot) holdAll() (live, canary *version, shadowed bool) {
 	return s.serving, s.canary, len(s.shadows) > 0
 }
 
-// close releases every version. It must come after unfollow.
+// close releases every version. Only follow may call it, until unfollow.
 func (s *slot) close() {
 	s.mu.Lock()
 	s.serving, s.canary = nil, nil

@@ -101,6 +101,11 @@ func (tx *Tx) InState(tool string, state gate.State) ([]Version, error) {
 	return all(tx, (*Version).columns, `SELECT `+versionColumns+` FROM versions WHERE tool = $1 AND state = $2 ORDER BY number`, tool, state)
 }
 
+// NewTools returns the versions that were proposed as new tools, oldest first.
+func (tx *Tx) NewTools() ([]Version, error) {
+	return all(tx, (*Version).columns, `SELECT `+versionColumns+` FROM versions WHERE kind <> '' AND kind = $1 ORDER BY number`, gate.KindNewTool)
+}
+
 func (tx *Tx) versionWhere(what, condition string, arg any) (Version, error) {
 	v, err := one(tx, (*Version).columns, `SELECT `+versionColumns+` FROM versions WHERE `+condition, arg)
 	if err != nil {

@@ -1,0 +1,142 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+
+	"github.com/airlock/airlock/host/internal/textfile"
+)
+
+// AddTo adds the entry to the airlock.yaml in dir, and leaves every other byte of that
+// as it is. It writes nothing unless the result loads, and means just what the file
+// did but for the entry. Callers must take turns.
+func (e NewEntry) AddTo(dir string) error {
+	path, err := filepath.EvalSymlinks(filepath.Join(dir, FileName))
+	if err != nil {
+		return textfile.Unreadable(FileName, err)
+	}
+	old, err := os.ReadFile(path)
+	if err != nil {
+		return textfile.Unreadable(FileName, err)
+	}
+	data, err := e.addedTo(old, dir)
+	if err == nil {
+		err = replaceFile(path, data)
+	}
+	if err != nil {
+		return textfile.Unreadable(FileName, err)
+	}
+	return nil
+}
+
+var lineWithEnding = regexp.MustCompile(`[^\r\n]*(\r\n|\r|\n)|[^\r\n]+`)
+
+func (e NewEntry) addedTo(old []byte, dir string) ([]byte, error) {
+	before, root, err := load(old, dir)
+	if err != nil {
+		return nil, err
+	} else if before.Tools[e.Name] != nil {
+		return nil, fmt.Errorf("it already has a tool %s", e.Name)
+	}
+	text, saved := decodeAsSaved(old)
+	body := strings.TrimPrefix(text, "\ufeff")
+	if body == "" {
+		return nil, errNoPlace
+	}
+	for _, edited := range e.insertions(lineWithEnding.FindAllString(body, -1), root) {
+		data, err := saved.NewEncoder().Bytes([]byte(strings.TrimSuffix(text, body) + edited))
+		if err == nil && e.isAllThatIsNew(data, dir, root) {
+			return data, nil
+		}
+	}
+	return nil, errNoPlace
+}
+
+// load is Load for the bytes of a file. It also returns them as YAML.
+func load(data []byte, dir string) (*Project, *yaml.Node, error) {
+	text, err := textfile.Read(FileName, bytes.NewReader(data), maxFileMiB)
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := newLoader(dir).project(text)
+	if err != nil {
+		return nil, nil, err
+	}
+	root, err := document(text)
+	return p, root, err
+}
+
+// decodeAsSaved returns a file's text, with its byte order mark and line endings, and
+// the encoding that gives back its bytes. Only the right one finds the colon of a key.
+func decodeAsSaved(data []byte) (string, encoding.Encoding) {
+	for _, saved := range []encoding.Encoding{
+		encoding.Nop,
+		unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM),
+	} {
+		text, err := saved.NewDecoder().Bytes(data)
+		if err == nil && utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 && bytes.IndexByte(text, ':') >= 0 {
+			return string(text), saved
+		}
+	}
+	return "", encoding.Nop
+}
+
+// isAllThatIsNew reports whether a file is what old was, and the entry.
+func (e NewEntry) isAllThatIsNew(data []byte, dir string, old *yaml.Node) bool {
+	p, root, err := load(data, dir)
+	if err != nil || p.Tools[e.Name] == nil || !p.Tools[e.Name].Contract.Equal(e.Contract) {
+		return false
+	}
+	type file struct {
+		Tools map[string]any
+		Rest  map[string]any `yaml:",inline"`
+	}
+	var before, after, alone file
+	if errors.Join(old.Decode(&before), root.Decode(&after), yaml.Unmarshal([]byte(e.String()), &alone)) != nil {
+		return false
+	}
+	if before.Tools == nil {
+		before.Tools = map[string]any{}
+	}
+	before.Tools[e.Name] = alone.Tools[e.Name]
+	return reflect.DeepEqual(before, after)
+}
+
+// replaceFile is textfile.WriteFile for a file whose permissions count: the new one is
+// never more readable than the old, and one that is read-only is left alone.
+func replaceFile(path string, data []byte) error {
+	old, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	info, err := old.Stat()
+	if err := errors.Join(err, old.Close()); err != nil {
+		return err
+	}
+	if info.Mode().Perm()&0o222 == 0 { // which does not stop root
+		return errors.New("the file is read-only")
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".airlock-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(data)
+	if err := errors.Join(err, file.Chmod(info.Mode().Perm()), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
