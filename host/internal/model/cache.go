@@ -11,8 +11,9 @@ type Cache interface {
 	Put(ctx context.Context, key string, value []byte)
 }
 
+// lookUp and keep do nothing for an empty key.
 func (r *Run) lookUp(ctx context.Context, key string) ([]byte, bool) {
-	if r.Cache == nil || r.Refresh {
+	if r.Cache == nil || r.Refresh || key == "" {
 		return nil, false
 	}
 	noteUse(ctx, key)
@@ -20,7 +21,7 @@ func (r *Run) lookUp(ctx context.Context, key string) ([]byte, bool) {
 }
 
 func (r *Run) keep(ctx context.Context, key string, value []byte) {
-	if r.Cache != nil {
+	if r.Cache != nil && key != "" {
 		noteUse(ctx, key)
 		r.Cache.Put(ctx, key, value)
 	}

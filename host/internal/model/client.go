@@ -55,10 +55,13 @@ func (c *Client) Complete(ctx context.Context, p Prompt) (string, Usage, error) 
 	if p.MaxTokens <= 0 || p.MaxTokens > c.model.MaxTokens {
 		p.MaxTokens = c.model.MaxTokens
 	}
+	word := chat
 	if c.model.API == Anthropic {
-		return ask[string](ctx, c, messages(c.model.ID, p))
+		word = messages
 	}
-	return ask[string](ctx, c, chat(c.model.ID, p))
+	r := word(c.model.ID, p)
+	r.fresh = p.Fresh
+	return ask[string](ctx, c, r)
 }
 
 // Embed returns a vector for each text, all of one length.
@@ -81,6 +84,7 @@ type request struct {
 	// want instead, or to "" if it can be left out.
 	optional  map[string]string
 	maxOutput int64
+	fresh     bool // it passes the cache by
 	// read returns the answer in a response, and the tokens that it reports.
 	read func(body []byte) (any, tokens, error)
 }
@@ -95,7 +99,10 @@ func ask[T any](ctx context.Context, c *Client, r request) (answer T, usage Usag
 	if err != nil {
 		return answer, usage, err
 	}
-	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "model %s%s %s", c.model.URL, r.path, body)))
+	var key string
+	if !r.fresh {
+		key = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "model %s%s %s", c.model.URL, r.path, body)))
+	}
 	var kept cached[T]
 	if data, ok := run.lookUp(ctx, key); ok && json.Unmarshal(data, &kept) == nil {
 		run.noteCached()

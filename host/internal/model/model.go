@@ -66,6 +66,9 @@ type Prompt struct {
 	Temperature *float64 `json:"temperature,omitempty"`
 	// Schema asks for JSON of that shape. Not every endpoint obeys it.
 	Schema json.RawMessage `json:"schema,omitempty"`
+	// Fresh neither reads nor writes the run's cache, for a prompt that is asked
+	// again in the hope of another reply.
+	Fresh bool `json:"-"`
 }
 
 // Message is one turn of a conversation.
@@ -86,8 +89,7 @@ func (p Prompt) check() error {
 	return nil
 }
 
-// Errors to test for. Any other is the fault of the request, or of a reply that
-// was cut short or refused.
+// Errors to test for. Any other is a [ReplyError], or the fault of the request.
 var (
 	// ErrBudget is a request that was not sent, because its run could not pay.
 	ErrBudget = errors.New("the run's budget is spent")
