@@ -35,6 +35,9 @@ func classify(m *pack.Manifest, module []byte, files source.Files) error {
 	if files.IsScript() { // which answers to all the usual exports
 		likely = annotatedKinds(files)
 	}
+	if files.IsRecipe() {
+		likely = []string{"tool"}
+	}
 	if m.Kind == "" && len(likely) == 1 {
 		m.Kind = likely[0]
 	}

@@ -34,6 +34,11 @@ func (a *app) call(ctx context.Context, progress *term.Progress, arg string, spe
 		return r, err
 	}
 	defer done()
+	ctx, giveBack, err := a.lend(ctx, allow, spec)
+	if err != nil {
+		return r, err
+	}
+	defer giveBack()
 	f.sandbox.CAFile = a.find(f.sandbox.CAFile)
 	h, builder, err := project.Runtime(f.sandbox, warnNow)
 	if err != nil {

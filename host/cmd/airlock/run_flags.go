@@ -38,6 +38,7 @@ func (f *runFlags) define(cmd *cobra.Command) {
 	flags.StringVar(&f.inputFile, "input-file", "", "read the input from `FILE`; - is standard input")
 	flags.StringArrayVar(&f.config, "config", nil, "let the plugin read `KEY=VALUE`; may be repeated")
 	f.grants.define(cmd)
+	f.grants.defineLent(cmd)
 	flags.Func("proxy", "send HTTP through the proxy at `URL`", func(text string) (err error) {
 		f.sandbox.Proxy, err = config.ParseProxy(text)
 		return err
@@ -52,7 +53,7 @@ func (f *runFlags) define(cmd *cobra.Command) {
 			return err
 		})
 	}
-	flags.DurationVar(&f.limits.Timeout, "timeout", 10*time.Second, "stop the call after `DURATION`")
+	flags.DurationVar(&f.limits.Timeout, "timeout", 10*time.Second, "stop the call after `DURATION`; with --allow-model, 5m unless given")
 	size("memory", "limit memory to `SIZE` (default 256MiB)", &f.limits.Memory)
 	flags.Int64Var(&f.limits.Fuel, "fuel", 0, "stop the call after about `N` instructions")
 	size("max-output", "limit the output to `SIZE` (default 4MiB)", &f.limits.Output)
@@ -76,6 +77,9 @@ func (f *runFlags) spec(cmd *cobra.Command, name string) (spec *host.Spec, err e
 	// Zero is refused, since it could be taken for "no limit".
 	if f.limits.Timeout <= 0 {
 		return nil, usagef("--timeout must be longer than zero")
+	}
+	if len(f.grants.models) > 0 && !cmd.Flag("timeout").Changed {
+		f.limits.Timeout = 5 * time.Minute // as in airlock.yaml
 	}
 	for _, name := range []string{"fuel", "max-requests", "max-files"} {
 		if n, _ := cmd.Flags().GetInt64(name); n <= 0 && cmd.Flag(name).Changed {

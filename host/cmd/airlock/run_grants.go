@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"path"
 	"path/filepath"
 	"strings"
@@ -19,6 +21,7 @@ import (
 // grantFlags are what "allow" is in airlock.yaml.
 type grantFlags struct {
 	http, secrets, read, write []string
+	models, tools              []string
 	state                      bool
 	stateDir                   string
 }
@@ -31,6 +34,40 @@ func (f *grantFlags) define(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.write, "allow-write", nil, "let the plugin read and write `DIR:GUEST`; may be repeated")
 	flags.BoolVar(&f.state, "allow-state", false, "let the plugin use state, which starts empty")
 	flags.StringVar(&f.stateDir, "state-dir", "", "allow state, and keep it between runs in `DIR`")
+}
+
+// defineLent adds the grants that come from the project in the working folder.
+func (f *grantFlags) defineLent(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.models, "allow-model", nil, "let the plugin ask the project's model `NAME`; may be repeated")
+	cmd.Flags().StringArrayVar(&f.tools, "allow-tool", nil, "let the plugin call the project's tool `NAME`; may be repeated")
+}
+
+// lend puts those in spec. The plugin is called in the context that it returns, and done after that.
+func (a *app) lend(ctx context.Context, allow config.Allow, spec *host.Spec) (_ context.Context, done func(), err error) {
+	spec.Hint = lentHint
+	if len(allow.Models)+len(allow.Tools) == 0 {
+		return ctx, func() {}, nil
+	}
+	p, err := project.Open(ctx, a.inDir("."), warnNow)
+	if err != nil {
+		return nil, nil, fmt.Errorf("--allow-model and --allow-tool need a project: %w", err)
+	}
+	for _, name := range allow.Tools {
+		if _, err := p.Entry(ctx, name); err != nil {
+			return nil, nil, errors.Join(err, p.Close())
+		}
+	}
+	if err := p.Lend(ctx, &spec.Grants, allow); err != nil {
+		return nil, nil, errors.Join(err, p.Close())
+	}
+	return p.Alone(ctx), func() { _ = p.Close() }, nil // what its tools saved is committed
+}
+
+func lentHint(grant, value string) string {
+	if grant == trace.GrantModels || grant == trace.GrantTools {
+		return "in a project's folder, add --allow-" + strings.TrimSuffix(grant, "s") + " " + value
+	}
+	return flagHint(grant, value)
 }
 
 // grant puts the grants in spec. The caller calls done after the plugin's last call.
@@ -48,7 +85,7 @@ func (a *app) grant(ctx context.Context, f *grantFlags, allow config.Allow, spec
 }
 
 func (a *app) allow(f *grantFlags) (allow config.Allow, err error) {
-	allow = config.Allow{HTTP: f.http, State: f.state || f.stateDir != ""}
+	allow = config.Allow{HTTP: f.http, Models: f.models, Tools: f.tools, State: f.state || f.stateDir != ""}
 	for _, rule := range f.http {
 		if err := web.CheckRule(rule); err != nil {
 			return allow, usagef("--allow-http: %w", err)

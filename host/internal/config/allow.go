@@ -24,6 +24,9 @@ type Allow struct {
 	// upstream's, by the name under which it is served.
 	Models []string `json:"models,omitempty"`
 	Tools  []string `json:"tools,omitempty"`
+
+	// defined has the entries that Models names, so that grants differ when one is edited.
+	defined []Model
 }
 
 func readAllow(n *node) (a Allow) {

@@ -31,6 +31,9 @@ func (l *loader) checkReferences(p *Project) {
 			t.inherit(u)
 		}
 	}
+	for _, t := range p.entries() {
+		t.defineModels(p.Models)
+	}
 	defined := map[string][]string{"models": slices.Sorted(maps.Keys(p.Models)), "tools": p.Names()}
 	for _, r := range l.references {
 		switch name, names := readText(r.name), defined[r.kind]; {
@@ -41,6 +44,26 @@ func (l *loader) checkReferences(p *Project) {
 			r.name.fail(`%.60q is granted, but %s has no %q: define it there`, name, FileName, r.kind)
 		case !slices.Contains(names, name):
 			r.name.fail("there is no %.60q under %q %s", name, r.kind, textfile.Hint(name, names))
+		}
+	}
+}
+
+// defineModels fills in Allow.defined, for the tool and all that judge it.
+func (t *Tool) defineModels(models map[string]*Model) {
+	grants := []*Allow{&t.Allow}
+	for _, judges := range [][]Scorer{t.Scorers, t.Critics} {
+		for i := range judges {
+			grants = append(grants, &judges[i].Allow)
+		}
+	}
+	for i := range t.Guards {
+		grants = append(grants, &t.Guards[i].Allow)
+	}
+	for _, allow := range grants {
+		for _, name := range allow.Models {
+			if m := models[name]; m != nil {
+				allow.defined = append(allow.defined, *m)
+			}
 		}
 	}
 }

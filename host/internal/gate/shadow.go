@@ -98,7 +98,7 @@ func (t Traffic) Doubts(tolerance Tolerance) []Reason {
 		t.Incomparable, count(t.Calls+t.Incomparable, "call"), percent(tolerance.Incomparable))
 	doubt(over(t.Disagreements, t.Calls, tolerance.Disagreement), CodeShadowDiverged, "it disagreed on %d of %s, and max_disagreement is %s",
 		t.Disagreements, calls, percent(tolerance.Disagreement))
-	doubt(t.DifferentWrites > 0, CodeShadowWrites, "its writes were different on %s", count(t.DifferentWrites, "call"))
+	doubt(t.DifferentWrites > 0, CodeShadowWrites, "its writes were different, or could not be compared, on %s", count(t.DifferentWrites, "call"))
 	doubt(t.CandidateEmpty > t.LiveEmpty, CodeShadowEmpty, "its result went empty on %d of %s", t.CandidateEmpty, calls)
 	doubt(candidate < live-noise, CodeShadowScore, "its label-free score fell %s", fromTo(live, candidate))
 	doubt(t.Unscored > 0, CodeShadowUnscored, "a label-free scorer failed on %d of %s", t.Unscored, calls)

@@ -6,6 +6,7 @@ import "time"
 type Traffic struct {
 	// Calls are those that could be compared. The counts from LiveErrors on are of these,
 	// but that a write which the live call lacks is both different and incomparable.
+	// Against an upstream's tool, whose own writes cannot be seen, any write is different.
 	Calls int `json:"calls"`
 	// Incomparable calls asked for something that the live call cannot answer, or
 	// for a model that was down or past the budget.

@@ -22,7 +22,7 @@ func (p *Project) Panel(ctx context.Context, t *config.Tool) (*eval.Panel, error
 	if err != nil {
 		return nil, err
 	}
-	panel := &eval.Panel{Schema: t.Contract.OutputSchema, MinConfidence: t.MinConfidence}
+	panel := &eval.Panel{Schema: Checkable(t.Contract).OutputSchema, MinConfidence: t.MinConfidence}
 	for i, c := range t.Critics {
 		panel.Critics = append(panel.Critics, critic.Critic{Name: c.Name, Plugin: loaded[i].Plugin, Export: loaded[i].export, Config: c.Config})
 	}

@@ -40,7 +40,7 @@ func (p *Project) waiting(allow config.Allow, replayed bool) (calls int) {
 		calls = serverCalls
 	}
 	for _, name := range allow.Models {
-		if m, ok := p.Config.Models[name]; ok {
+		if m, ok := p.inForce.Load().Models[name]; ok {
 			calls = max(calls, m.Concurrency)
 		}
 	}

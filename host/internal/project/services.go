@@ -78,6 +78,15 @@ func (p *Project) grantTools(g *host.Grants, names []string, judge bool) {
 	}
 }
 
+// Lend gives a plugin that is no part of the project the models and tools of a grant.
+// Call it in a context from Alone.
+func (p *Project) Lend(ctx context.Context, g *host.Grants, allow config.Allow) (err error) {
+	g.Models, err = p.modelServices(allow.Models)
+	p.grantTools(g, allow.Tools, false)
+	p.LoadCallees(ctx, allow)
+	return err
+}
+
 // supervised is call, by way of the context's Supervisor if it has one.
 func (p *Project) supervised(ctx context.Context, name string, r host.ServiceRequest) (tool.Outcome, error) {
 	supervise, ok := ctx.Value(supervisorKey{}).(Supervisor)

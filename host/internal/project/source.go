@@ -141,14 +141,27 @@ func (p *Project) Build(ctx context.Context, files source.Files, own string) ([]
 	if ref, ok := files.Location(); ok {
 		return p.buildReference(ctx, files, ref, own)
 	}
-	if own == "" || IsReference(own) { // a go.mod beside it is not its own
-		return p.builder.Module(ctx, files, build.Deps{})
-	}
-	deps, err := build.ReadDeps(own)
+	deps, err := depsBeside(own)
 	if err != nil {
 		return nil, err
 	}
 	return p.builder.Module(ctx, files, deps)
+}
+
+// Lint is Build for the findings of a source that builds.
+func (p *Project) Lint(ctx context.Context, files source.Files, own string) ([]build.Finding, error) {
+	deps, err := depsBeside(own)
+	if err != nil {
+		return nil, err
+	}
+	return p.builder.Lint(ctx, files, deps)
+}
+
+func depsBeside(own string) (build.Deps, error) {
+	if own == "" || IsReference(own) { // a go.mod beside it is not its own
+		return build.Deps{}, nil
+	}
+	return build.ReadDeps(own)
 }
 
 // Source returns the files of a stored version.

@@ -11,6 +11,7 @@ import (
 	"github.com/airlock/airlock/host/internal/corpus"
 	"github.com/airlock/airlock/host/internal/jsonx"
 	"github.com/airlock/airlock/host/internal/record"
+	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/schema"
 )
 
@@ -168,8 +169,9 @@ func (in *intake) idFor(o Offer) string {
 }
 
 func (in *intake) check(offers []Offer, force bool) error {
-	input, inputErr := schema.Compile(in.tool.Contract.InputSchema)
-	output, outputErr := schema.Compile(in.tool.Contract.OutputSchema)
+	held := project.Checkable(in.tool.Contract)
+	input, inputErr := schema.Compile(held.InputSchema)
+	output, outputErr := schema.Compile(held.OutputSchema)
 	if err := cmp.Or(inputErr, outputErr); err != nil {
 		return err
 	}

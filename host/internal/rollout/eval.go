@@ -81,6 +81,11 @@ func (r Rollout) Eval(ctx context.Context, name string, opts EvalOptions) (*Eval
 	if err != nil {
 		return nil, err
 	}
+	if opts.Corpus == "" {
+		if err := r.noteChangesOn(ctx, x.g); err != nil {
+			return nil, err
+		}
+	}
 	s, err := r.evalSubject(ctx, x.g, live, opts.Source)
 	if err != nil {
 		return nil, err

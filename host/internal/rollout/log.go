@@ -15,6 +15,9 @@ type Log struct {
 // Log returns the entries about a tool, which may since have left airlock.yaml,
 // or about all tools if name is empty.
 func (r Rollout) Log(ctx context.Context, name string) (Log, error) {
+	if err := r.NoteChanges(ctx); err != nil {
+		return Log{}, err
+	}
 	entries, err := store.Get(ctx, r.Project.Store, func(tx *store.Tx) ([]store.Entry, error) { return tx.Log(name) })
 	if err == nil && name != "" && len(entries) == 0 {
 		_, err = r.Project.Config.Tool(name) // catches a misspelt name

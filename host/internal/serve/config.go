@@ -64,9 +64,8 @@ func followed(cfg *config.Project) []string {
 
 // apply gives each tool of cfg a slot, and closes the others.
 func (s *Server) apply(ctx context.Context, cfg *config.Project) {
-	fixed := func(c *config.Project) []any { return []any{c.Sandbox, c.Models} }
-	if !reflect.DeepEqual(fixed(cfg), fixed(s.rollout.Project.Config)) {
-		s.log.Warn("restart the server to change sandbox or models")
+	if !reflect.DeepEqual(cfg.Sandbox, s.rollout.Project.Config.Sandbox) {
+		s.log.Warn("restart the server to change the sandbox")
 	}
 	s.rollout.Project.Follow(cfg)
 	s.config.Store(cfg)

@@ -15,6 +15,7 @@ var stages = []stage{
 	(*Server).measure,
 	(*Server).whileValid,
 	(*Server).record,
+	(*Server).setApart,
 	(*Server).spend,
 	(*Server).confirm,
 	(*Server).guard,
