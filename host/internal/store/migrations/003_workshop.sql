@@ -13,10 +13,12 @@ CREATE TABLE tries (
 	source      TEXT NOT NULL, -- a blob's hash
 	contract    TEXT NOT NULL, -- a blob's hash: its contract.yaml; empty if it has the live contract
 	fingerprint TEXT NOT NULL, -- of source and contract, less white space and comments
-	grounds     TEXT NOT NULL, -- stands for the corpus and rubric
+	grounds     TEXT NOT NULL, -- stands for the corpus, the rubric and the live contract
 	result      TEXT NOT NULL, -- JSON
+	report      TEXT NOT NULL, -- a blob's hash: what it made of each case that was run; empty if none was
 	scores      TEXT NOT NULL, -- a blob's hash: the score of each dev case; empty unless all were run
-	version     TEXT NOT NULL  -- empty until it is proposed
+	faced       TEXT NOT NULL, -- the version that was live when it was last proposed
+	version     TEXT NOT NULL  -- what it was proposed as
 );
 CREATE INDEX tries_by_tool ON tries (tool, number);
 CREATE INDEX tries_by_fingerprint ON tries (tool, fingerprint);

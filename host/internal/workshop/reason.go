@@ -1,0 +1,51 @@
+package workshop
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/rollout"
+)
+
+// safeReason keeps a version's reason as it is only if its code is known to be safe.
+func safeReason(r gate.Reason, scrub scrubber) gate.Reason {
+	switch code := string(r.Code); {
+	case slices.Contains(ownWords, r.Code):
+		r.Message = scrub.text(r.Message, maxText)
+	case plainWords[r.Code] != "":
+		r.Message = plainWords[r.Code]
+	case strings.HasPrefix(code, "shadow_"), strings.HasPrefix(code, "canary_"):
+		r.Message = "on real calls: " + strings.ReplaceAll(code, "_", " ") + ". The details are callers' data, and for the operator"
+	default:
+		r.Message = "the details are for the operator"
+	}
+	return r
+}
+
+// ownWords lists the findings that are about the proposal itself, or sums over dev cases.
+var ownWords = []gate.Code{
+	gate.CodeBuildFailed, gate.CodeInvalidModule,
+	gate.CodeMeanFell, gate.CodeQuotesInputs, gate.CodeTimeouts, gate.CodeNoBetter, gate.CodeNotFaster, gate.CodeBetter,
+	gate.CodeNoWorse, gate.CodeLessFuel, gate.CodeFaster, gate.CodeCallerNoWorse, gate.CodeScoredAlone, gate.CodeUnrunnable,
+	gate.CodeApprovalAlways, gate.CodeBreakingChange, gate.CodeDescriptionChanged, gate.CodeGrantsRequested,
+	gate.CodeEquivalentRoute, gate.CodeOverridden, gate.CodeFasterUnshadowed,
+	gate.CodeCanaryTaken, gate.CodeCanarySkipped, gate.CodeCanaryInterrupted,
+	gate.CodeNewTool, gate.CodeRemoval, gate.CodeOverCost, gate.CodeUnconfined, gate.CodeSuspended, gate.CodeCriticFlagged, gate.CodeCriticFailed,
+}
+
+// plainWords stand in for the messages that may name a case which is no longer dev,
+// count the hidden groups, quote a server, or be a reviewer's, who saw the hidden results.
+var plainWords = map[gate.Code]string{
+	gate.CodeHiddenPassed:      "it passed on the hidden cases",
+	gate.CodeHiddenFailed:      "it did not pass on the hidden cases",
+	gate.CodeSplitSpent:        "the hidden cases are too few, or too often used, for any rewrite to pass: the operator must add some",
+	gate.CodeTagFell:           "the dev mean of a tag fell by too much",
+	gate.CodePinnedWorse:       "a pinned case got worse",
+	gate.CodeNewDenial:         "it was denied something that the live version does not ask for",
+	gate.CodeCallerWorse:       "a tool that calls this one got worse",
+	gate.CodeInconclusive:      "some dev cases could not be scored: propose it again later, or tell the operator",
+	rollout.CodeRejected:       "a person rejected it",
+	rollout.CodeOverrideReason: "a person set the gate's verdict aside",
+	rollout.CodeRolledBack:     "the tool was rolled back to it",
+}
