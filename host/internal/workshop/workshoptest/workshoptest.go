@@ -35,8 +35,12 @@ const (
 // Marker is in the ID, group, input, label and a tag of every hidden case, and nowhere else.
 const Marker = "Hushhush"
 
-// Main runs a package's tests with a cache of their own, which holds QuickJS.
+// Main runs a package's tests with a cache of their own, unless AIRLOCK_CACHE names
+// one. A cache that lasts saves compiling QuickJS and the scorers each time.
 func Main(m *testing.M) {
+	if os.Getenv("AIRLOCK_CACHE") != "" {
+		os.Exit(m.Run())
+	}
 	dir := projecttest.Must(os.MkdirTemp("", "airlock-test"))
 	projecttest.Check(os.Setenv("AIRLOCK_CACHE", dir))
 	code := m.Run()
