@@ -104,6 +104,13 @@ func (a *app) printItem(item rollout.Item) {
 		return
 	}
 	a.stdout.Line("%s  %s, case %s", term.Bold.Of(item.ID), strings.TrimSpace(item.Tool+" "+item.Version), item.Case)
+	if item.Expired {
+		a.printField("expired", "its call is past the retention, so what it showed has been removed")
+		if item.Answer != nil {
+			a.printField("answer", verdictOf(item.Answer))
+		}
+		return
+	}
 	a.printField("input", string(item.Input))
 	a.printField("output", string(item.Output))
 	a.printField("expected", string(item.Expected))

@@ -18,7 +18,7 @@ import (
 func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "status",
-		Short:   "List each tool's live version and candidates",
+		Short:   "List each tool's live version, health and candidates, and rank the worst",
 		Example: "  airlock status",
 		Args:    takes(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -48,13 +48,16 @@ func (a *app) printStatus(status rollout.Status) {
 		a.printHeading("Upstreams")
 		a.printOpenAlarms(status.Alarms)
 	}
-	a.printNext(steps...)
+	a.printRanking(status.Ranking)
+	a.printNext(append(steps, a.stepsForRanking(status.Ranking)...)...)
 }
 
 func (a *app) printTool(t rollout.ToolStatus) {
 	a.stdout.Line("%s", term.Bold.Of(t.Name))
 	var facts term.Table
-	if t.Live != "" {
+	if t.Removed {
+		facts.Add("removed", "by "+t.Live+", and not served")
+	} else if t.Live != "" {
 		facts.Add("live", term.Green.Of(t.Live))
 	}
 	if t.Upstream != "" {
@@ -62,6 +65,12 @@ func (a *app) printTool(t rollout.ToolStatus) {
 	}
 	if t.Score != nil {
 		facts.Add("score", fmt.Sprintf("%.3f on %s cases", *t.Score, t.ScoreSplit))
+	}
+	if t.Health != nil {
+		facts.Add("health", healthNote(*t.Health))
+	}
+	if t.Suspended {
+		facts.Add("promotion", term.Red.Of("suspended: no version goes live without a person"))
 	}
 	if t.Previous != "" {
 		facts.Add("rollback", "goes to "+t.Previous)
@@ -106,7 +115,7 @@ func candidateNote(c rollout.Candidate) (note string) {
 	case c.Shadow != nil:
 		s := c.Shadow
 		note = windowNote(s.Calls, s.CallsNeeded, s.Window-s.Elapsed) + countsNote(
-			counted{s.Disagreements, "disagreed"}, counted{s.DifferentWrites, "wrote differently"},
+			counted{s.Disagreements, "disagreed"}, counted{s.DifferentWrites, "with writes to review"},
 			counted{s.Incomparable, "not comparable"}, counted{s.Dropped, "dropped"})
 	case c.Canary != nil:
 		own := c.Canary.Candidate
@@ -135,6 +144,12 @@ func windowNote(calls, needed int, left time.Duration) string {
 func (a *app) stepsForTool(t rollout.ToolStatus) (steps []step) {
 	if t.Score == nil && t.WinsNeeded > 0 {
 		steps = append(steps, a.step("score the live version", "eval", t.Name))
+	}
+	if t.Health != nil && t.Health.Waiting > 0 {
+		steps = append(steps, a.step("rate "+count(t.Health.Waiting, "output"), "rate", t.Name))
+	}
+	if t.Suspended {
+		steps = append(steps, a.stepsFromSuspension(t.Name)...)
 	}
 	for _, c := range t.Candidates {
 		switch c.State {

@@ -64,6 +64,9 @@ func (a *app) printWatched(w rollout.Watched) {
 	case c != nil && w.Streak > 0 && w.Streak < w.Limit:
 		a.stdout.Line("%s: under the threshold in %d of the %d cycles that it takes to act.", term.Bold.Of(w.Tool), w.Streak, w.Limit)
 	}
+	if w.Sampled > 0 {
+		a.stdout.Line("%s: queued %s for airlock rate.", term.Bold.Of(w.Tool), count(w.Sampled, "output"))
+	}
 	if w.Error != "" {
 		a.stdout.Block(term.Red.Of(w.Tool+": "), shorten(w.Error))
 	}
@@ -87,11 +90,17 @@ func (a *app) printCycles(cycles []store.Cycle) {
 		return
 	}
 	styles := map[string]term.Style{watch.Good: term.Green, watch.Under: term.Red, watch.Inconclusive: term.Yellow, watch.Idle: term.Dim}
-	table := term.Table{Header: []string{"TIME", "TOOL", "VERSION", "CASES", "CALLS", "FEEDBACK", "THRESHOLD", "VERDICT"}}
+	table := term.Table{Header: []string{"TIME", "TOOL", "VERSION", "CASES", "CALLS", "FEEDBACK", "RATINGS", "HEALTH", "THRESHOLD", "VERDICT"}}
 	for _, c := range cycles {
-		f := c.Figures
+		f, ratings, health := c.Figures, "none", "-"
+		if f.Ratings.Count > 0 {
+			ratings = meanOver(f.Ratings)
+		}
+		if score := watch.Health(f); score != nil {
+			health = fmt.Sprintf("%.3f", *score)
+		}
 		table.Add(localTime(c.Time), c.Tool, c.Version, meanOver(f.Corpus), meanOver(f.Traffic), meanOver(f.Feedback),
-			fmt.Sprint(f.Threshold), styles[c.Verdict].Of(c.Verdict))
+			ratings, health, fmt.Sprint(f.Threshold), styles[c.Verdict].Of(c.Verdict))
 	}
 	a.stdout.Table(table)
 }

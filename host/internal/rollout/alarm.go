@@ -19,9 +19,10 @@ type Alarmed struct {
 	Cleared []store.Alarm `json:"cleared,omitempty"`
 }
 
-// set is Tx.SetAlarms, and notes what came of it.
+// set is Tx.SetAlarms, and notes what came of it. It never clears an alarm that suspends
+// promotion: only Lift does.
 func (a *Alarmed) set(tx *store.Tx, found []store.Alarm, looked func(store.Alarm) bool, act store.Act) error {
-	raised, cleared, err := tx.SetAlarms(found, looked, act)
+	raised, cleared, err := tx.SetAlarms(found, func(a store.Alarm) bool { return looked(a) && !suspends(a) }, act)
 	a.Raised, a.Cleared = append(a.Raised, raised...), append(a.Cleared, cleared...)
 	return err
 }

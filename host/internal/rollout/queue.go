@@ -34,6 +34,8 @@ type Item struct {
 	Expires time.Time `json:"expires,omitzero"`
 
 	Answer *Answer `json:"answer,omitempty"` // nil while it waits
+	// Expired means that it was about a served call, of which nothing is left.
+	Expired bool `json:"expired,omitempty"`
 }
 
 // Subject is what an item is about. It is stored, as JSON.
@@ -126,7 +128,7 @@ func (r Rollout) Item(ctx context.Context, id string) (Item, error) {
 }
 
 func (r Rollout) readItem(stored store.Item) (Item, error) {
-	item := Item{ID: stored.ID, Kind: stored.Kind, Tool: stored.Tool, Version: stored.Version, Created: stored.Created}
+	item := Item{ID: stored.ID, Kind: stored.Kind, Tool: stored.Tool, Version: stored.Version, Created: stored.Created, Expired: stored.Expired}
 	err := r.Project.Store.BlobJSON(stored.Subject, &item.Subject)
 	if err == nil && stored.Answer != "" {
 		err = r.Project.Store.BlobJSON(stored.Answer, &item.Answer)
@@ -146,6 +148,8 @@ func (r Rollout) Answer(ctx context.Context, id string, a Answer) (Item, error) 
 		return item, err
 	} else if item.Kind == KindConfirm {
 		return r.confirm(ctx, item.ID, a)
+	} else if item.Expired { // before its correction is stored
+		return item, fmt.Errorf("%s can no longer be answered: its call is past the retention", item.ID)
 	}
 	if a.Corrected != nil {
 		if err := r.checkCorrection(item.Tool, a.Corrected); err != nil {

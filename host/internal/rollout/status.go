@@ -17,6 +17,10 @@ type Status struct {
 	Tools []ToolStatus `json:"tools"`
 	// Alarms are the open ones about upstreams, and the tools that are only passed on.
 	Alarms []store.Alarm `json:"alarms"`
+	// NewTools have been proposed, and have no entry in airlock.yaml yet.
+	NewTools []Candidate `json:"new_tools"`
+	// Ranking is of the tools that are served.
+	Ranking Ranking `json:"ranking"`
 }
 
 // ToolStatus is the state of one tool.
@@ -25,11 +29,17 @@ type ToolStatus struct {
 	Live     string `json:"live"`               // empty if Error says why there is none
 	Previous string `json:"previous,omitempty"` // where a rollback leads
 	Upstream string `json:"upstream,omitempty"` // the server whose tool the live version is, if any
+	Removed  bool   `json:"removed,omitempty"`  // Live stands for its removal, and it is not served
 
 	// Score is the live version's last, on the present corpus and rubric. It is
 	// nil until Eval or Propose has measured it: Status scores nothing for it.
 	Score      *float64 `json:"score"`
 	ScoreSplit string   `json:"score_split,omitempty"` // "all", "dev" or "hidden"
+
+	// Health is nil for a tool that is not served.
+	Health *Health `json:"health,omitempty"`
+	// Suspended means that no version goes live without a person, until Lift.
+	Suspended bool `json:"suspended"`
 
 	// WinsNeeded is the hidden groups that the next candidate must win if it
 	// loses none. It is 0 for a tool with no corpus, or that cannot be run on one.
@@ -40,8 +50,10 @@ type ToolStatus struct {
 	Candidates []Candidate   `json:"candidates"` // every version that has not been live, oldest first
 	Retired    []string      `json:"retired"`
 	Alarms     []store.Alarm `json:"alarms"` // the open ones
-	Warnings   []string      `json:"warnings"`
-	Error      string        `json:"error,omitempty"`
+	// Changes are those of its scorers, thresholds, corpus and grants in the last week.
+	Changes  []store.Entry `json:"changes"`
+	Warnings []string      `json:"warnings"`
+	Error    string        `json:"error,omitempty"`
 }
 
 // Candidate is a version that has not been live.
@@ -76,23 +88,29 @@ type CanaryProgress struct {
 func (r Rollout) Status(ctx context.Context) (Status, error) {
 	status := Status{Alarms: []store.Alarm{}}
 	for _, name := range r.Project.Config.Names() {
-		s := ToolStatus{Name: name, Candidates: []Candidate{}, Retired: []string{}, Alarms: []store.Alarm{}, Warnings: []string{}}
+		s := ToolStatus{Name: name, Candidates: []Candidate{}, Retired: []string{}, Alarms: []store.Alarm{}, Changes: []store.Entry{}, Warnings: []string{}}
 		if err := r.toolStatus(ctx, &s); err != nil {
 			s.Error = err.Error()
 		}
 		status.Tools = append(status.Tools, s)
 	}
+	if err := r.Project.Store.View(ctx, func(tx *store.Tx) error { return r.addHealthAndRanking(tx, &status) }); err != nil {
+		return status, cmp.Or(ctx.Err(), err)
+	}
+	var newToolsErr error
+	status.NewTools, newToolsErr = r.NewTools(ctx)
 	alarms, err := r.Alarms(ctx, "")
 	for _, alarm := range alarms {
 		status.addAlarm(alarm)
 	}
-	return status, cmp.Or(ctx.Err(), err)
+	return status, cmp.Or(ctx.Err(), newToolsErr, err)
 }
 
 func (s *Status) addAlarm(alarm store.Alarm) {
 	into := &s.Alarms
 	if i := slices.IndexFunc(s.Tools, func(t ToolStatus) bool { return t.Name == alarm.Tool }); i >= 0 {
 		into = &s.Tools[i].Alarms
+		s.Tools[i].Suspended = s.Tools[i].Suspended || suspends(alarm)
 	}
 	*into = append(*into, alarm)
 }
@@ -117,17 +135,22 @@ func (r Rollout) toolStatus(ctx context.Context, s *ToolStatus) error {
 	if err != nil {
 		g, s.Warnings = nil, append(s.Warnings, err.Error())
 	}
+	if changes, err := r.Changes(ctx, s.Name, r.now().Add(-week)); err != nil {
+		s.Warnings = append(s.Warnings, err.Error())
+	} else {
+		s.Changes = append(s.Changes, changes...)
+	}
 	return r.Project.Store.View(ctx, func(tx *store.Tx) error {
 		live, err := tx.Live(s.Name)
 		if err != nil {
 			return err
 		}
-		s.Live, s.Previous = live.ID, live.Previous
+		s.Live, s.Previous, s.Removed = live.ID, live.Previous, live.Removed()
 		if r.Project.IsUpstream(live) {
 			s.Upstream = t.Upstream
 		}
 		s.Warnings = append(s.Warnings, r.drift(t, live)...)
-		if err := r.listVersions(tx, s, t, g, live); err != nil || g == nil || t.Corpus == "" || servedOnly && live.ID == first.ID {
+		if err := r.listVersions(tx, s, t, g, live); err != nil || g == nil || s.Removed || t.Corpus == "" || servedOnly && live.ID == first.ID {
 			return err
 		}
 		return s.addStanding(tx, g, live)
@@ -141,7 +164,7 @@ func (r Rollout) listVersions(tx *store.Tx, s *ToolStatus, t *config.Tool, g *gr
 		return err
 	}
 	for _, v := range versions {
-		c := Candidate{Outcome: outcomeOf(v), Author: v.Author, Created: v.Created, Stale: g != nil && v.State.Waiting() && g.stale(v, live)}
+		c := Candidate{Outcome: outcomeOf(v), Author: v.Author, Created: v.Created, Stale: g != nil && v.State.Waiting() && !v.Removed() && g.stale(v, live)}
 		switch v.State {
 		case gate.Live:
 			continue
@@ -174,7 +197,7 @@ func (s *ToolStatus) addStanding(tx *store.Tx, g *grounds, live store.Version) e
 	s.WinsNeeded, s.HiddenGroups = ledger.WinsNeeded(0), len(g.hiddenGroups())
 	if s.SplitSpent = ledger.Spent(s.HiddenGroups); s.SplitSpent {
 		s.Warnings = append(s.Warnings, fmt.Sprintf(
-			"the hidden split of %s is spent: a pass takes wins on %d groups, and it has %d; add cases", s.Name, s.WinsNeeded, s.HiddenGroups))
+			"the hidden split of %s is spent: a pass takes wins on %d groups, and it has %d; add cases, then run airlock corpus rotate %[1]s", s.Name, s.WinsNeeded, s.HiddenGroups))
 	}
 	scores, err := tx.Scores(g.measure(live))
 	if err != nil || len(scores) == 0 {

@@ -12,7 +12,6 @@ import (
 	"github.com/airlock/airlock/host/internal/eval"
 	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/store"
-	"github.com/airlock/airlock/host/internal/tool"
 	"github.com/airlock/airlock/host/internal/watch"
 )
 
@@ -39,6 +38,7 @@ func (l *look) cycle(ctx context.Context) error {
 	if err := d.measure(ctx, &c.Figures); err != nil {
 		return err
 	}
+	c.Figures.Health = watch.Health(c.Figures)
 	c.Verdict, d.trouble = watch.Judge(c.Figures)
 	var cycles []store.Cycle
 	err := l.Project.Store.Update(ctx, func(tx *store.Tx) (err error) {
@@ -76,8 +76,14 @@ func (d *duel) measure(ctx context.Context, f *store.Figures) error {
 	if err != nil {
 		return err
 	}
-	if err := d.scoreTraffic(ctx, f, calls); err != nil {
+	scores, err := d.scoreResults(ctx, d.tool, calls)
+	if f.LabelFree = meanOfScores(calls, scores); err != nil {
 		f.Fault = "a scorer failed on recorded calls: airlock replay " + d.live.ID + " tries them again"
+	} else if f.LabelFree.Count > 0 {
+		f.Traffic.Score *= f.LabelFree.Score
+	}
+	if err := d.keepCallScores(ctx, scores); err != nil {
+		return err
 	}
 	if d.liveCases, err = d.survey(ctx, d.tool, d.live); err != nil {
 		f.Fault = err.Error()
@@ -112,7 +118,7 @@ func (d *duel) countTraffic(ctx context.Context, f *store.Figures) (calls []stor
 		var callsErr, feedbackErr error
 		calls, callsErr = tx.Calls(filter)
 		f.Feedback.Score, f.Feedback.Count, feedbackErr = tx.FeedbackScore(d.callsSince(wide))
-		return cmp.Or(err, callsErr, feedbackErr)
+		return cmp.Or(err, callsErr, feedbackErr, addRatings(tx, f, d.tool, d.live))
 	})
 	return calls, err
 }
@@ -123,28 +129,6 @@ func successOf(c store.CallCounts) store.Mean {
 		return store.Mean{}
 	}
 	return store.Mean{Score: float64(c.Calls-c.Errors) / float64(c.Calls), Count: c.Calls}
-}
-
-// scoreTraffic has the label-free scorers judge the results that were recorded.
-func (d *duel) scoreTraffic(ctx context.Context, f *store.Figures, calls []store.Call) error {
-	if len(calls) == 0 {
-		return nil
-	}
-	ctx, _ = d.Project.StartRun(ctx, project.RunOptions{})
-	score := d.Comparer(ctx, d.tool, nil).Score
-	for _, c := range calls {
-		if outcome, _ := outcomeOfRecord(c); score != nil && outcome.Status == tool.OK && !c.Redacted {
-			s, err := score(ctx, c.Args, outcome)
-			if err != nil {
-				return err
-			}
-			f.LabelFree.Add(s)
-		}
-	}
-	if f.LabelFree.Count > 0 {
-		f.Traffic.Score *= f.LabelFree.Score
-	}
-	return nil
 }
 
 // surveyed is a version's results on the corpus, and what they rest on.

@@ -15,6 +15,9 @@ const AuditJob = "audit"
 // CycleJob names the scheduled cycle of a tool.
 func CycleJob(tool string) string { return "cycle " + tool }
 
+// SampleJob names the scheduled draw of a tool's outputs for a person to rate.
+func SampleJob(tool string) string { return "sample " + tool }
+
 // Due reports whether a job is to run now, in a server that started then. The schedule
 // of one that has never run counts from the first time that this is asked.
 func (r Rollout) Due(ctx context.Context, job string, s config.Schedule, started time.Time) (bool, error) {

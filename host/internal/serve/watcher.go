@@ -16,6 +16,8 @@ const (
 	jobsEvery = 3 * time.Second
 	// sightEvery is how often an upstream that has no baseline yet is asked again.
 	sightEvery = time.Minute
+	// expiryEvery is how often what was copied from calls is held to the retention.
+	expiryEvery = time.Minute
 )
 
 // watcher runs the background jobs, if this server has the project's lease, and keeps
@@ -73,6 +75,7 @@ func (w *watcher) lead(ctx context.Context) {
 	var jobs sync.WaitGroup
 	defer jobs.Wait()
 	jobs.Go(func() { every(ctx, sightEvery, w.seeUpstreams) })
+	jobs.Go(func() { every(ctx, expiryEvery, w.expireCopies) })
 	jobs.Go(func() { every(ctx, jobsEvery, w.runDue) })
 	every(ctx, jobsEvery, func(ctx context.Context) {
 		for _, t := range w.server.config.Load().Tools {
@@ -129,14 +132,29 @@ func (w *watcher) seeUpstreams(ctx context.Context) {
 	}
 }
 
+func (w *watcher) expireCopies(ctx context.Context) {
+	w.check(ctx, "expiry", w.server.rollout.ExpireCopies(ctx, w.server.config.Load()))
+}
+
 // runDue runs one job at a time, since they compete with calls for the CPU.
 func (w *watcher) runDue(ctx context.Context) {
 	r, cfg := w.server.rollout, w.server.config.Load()
 	for _, name := range cfg.Names() {
-		if t := cfg.Tools[name]; !t.Watch.Off {
+		t := cfg.Tools[name]
+		if !t.Watch.Off {
 			w.ifDue(ctx, rollout.CycleJob(name), t.Watch.WithDefaults().Schedule, func() error {
 				watched, err := r.WatchCycle(ctx, t)
 				w.tell(watched)
+				w.server.improver.consider(t, watched)
+				return err
+			})
+		}
+		if !t.Ratings.Off {
+			w.ifDue(ctx, rollout.SampleJob(name), t.Ratings.WithDefaults().Schedule, func() error {
+				drawn, err := r.DrawSample(ctx, cfg, t)
+				if drawn.Added > 0 {
+					w.server.log.Info("outputs wait for airlock rate", "tool", name, "waiting", drawn.Waiting)
+				}
 				return err
 			})
 		}

@@ -46,6 +46,11 @@ type Figures struct {
 	Errors    int  `json:"errors"`
 	LabelFree Mean `json:"label_free"`
 	Feedback  Mean `json:"feedback"`
+	// Ratings are people's, of the version's samples. Weight is their share of Health,
+	// which is nil if no figure counts.
+	Ratings Mean     `json:"ratings"`
+	Weight  float64  `json:"ratings_weight"`
+	Health  *float64 `json:"health"`
 	// Fault says what could not be measured. It quotes no case.
 	Fault string `json:"fault,omitempty"`
 }
@@ -81,10 +86,22 @@ func (tx *Tx) AddCycle(c Cycle) error {
 		tx.exec(`DELETE FROM cycles WHERE tool = $1 AND number <= $2`, c.Tool, number-maxCycles))
 }
 
+const cycleColumns = `tool, version, term, time, verdict, figures`
+
+func (c *Cycle) columns() []any {
+	return []any{&c.Tool, &c.Version, &c.Term, timeColumn{&c.Time}, &c.Verdict, packedJSON(&c.Figures)}
+}
+
 // Cycles returns a tool's cycles, newest first.
 func (tx *Tx) Cycles(tool string) ([]Cycle, error) {
-	columns := func(c *Cycle) []any {
-		return []any{&c.Tool, &c.Version, &c.Term, timeColumn{&c.Time}, &c.Verdict, packedJSON(&c.Figures)}
+	return all(tx, (*Cycle).columns, `SELECT `+cycleColumns+` FROM cycles WHERE tool = $1 ORDER BY number DESC`, tool)
+}
+
+// LastCycle returns a tool's newest cycle, or the zero Cycle if it has had none.
+func (tx *Tx) LastCycle(tool string) (Cycle, error) {
+	c, err := one(tx, (*Cycle).columns, `SELECT `+cycleColumns+` FROM cycles WHERE tool = $1 ORDER BY number DESC LIMIT 1`, tool)
+	if errors.Is(err, ErrNotFound) {
+		return Cycle{}, nil
 	}
-	return all(tx, columns, `SELECT tool, version, term, time, verdict, figures FROM cycles WHERE tool = $1 ORDER BY number DESC`, tool)
+	return c, err
 }

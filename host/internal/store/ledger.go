@@ -8,7 +8,8 @@ import (
 )
 
 // Attempt is one use of a tool's hidden split. The tool's ledger is not stored
-// apart from its attempts: it follows from the last of them.
+// apart from its attempts: it follows from the last of them. A rotation is kept as
+// one too, so that the log vouches for all that a ledger rests on.
 type Attempt struct {
 	Tool    string `json:"tool"`
 	Number  int64  `json:"number"`
@@ -22,9 +23,13 @@ type Attempt struct {
 }
 
 const (
-	outcomePass = "pass"
-	outcomeFail = "fail"
+	outcomePass   = "pass"
+	outcomeFail   = "fail"
+	outcomeRotate = "rotate"
 )
+
+// Rotation reports whether this is no attempt, but the start of a new ledger.
+func (t Attempt) Rotation() bool { return t.Outcome == outcomeRotate }
 
 const attemptColumns = `tool, number, version, basis, hidden_groups, wealth, fails, outcome`
 
@@ -63,13 +68,35 @@ func (tx *Tx) Begin(v Version, basis, groups Hash, act Act) (Attempt, error) {
 		return last, err
 	}
 	t := Attempt{Tool: v.Tool, Number: last.Number + 1, Version: v.ID, Basis: basis, Groups: groups, Ledger: last.after()}
-	err = tx.exec(`INSERT INTO attempts (`+attemptColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, '')`,
-		t.Tool, t.Number, t.Version, t.Basis, t.Groups, t.Wealth, t.Fails)
+	var rotated bool
+	err = tx.row(`SELECT COUNT(*) > 0 FROM attempts WHERE tool = $1 AND outcome = $2 AND hidden_groups = $3`, v.Tool, outcomeRotate, groups).Scan(&rotated)
 	if err != nil {
 		return t, err
+	} else if rotated { // the cases were read before the rotation
+		return t, fmt.Errorf("the hidden split of %s was rotated while %s waited to be judged: try again", v.Tool, v.ID)
 	}
 	act.Reason = fmt.Sprintf("attempt %d on the hidden split, at level %.3g", t.Number, t.Level())
-	return t, tx.logAttempt(t, act)
+	return t, tx.addAttempt(t, act)
+}
+
+// Rotate starts a new ledger for a live version's tool. groups lists those of the hidden
+// split that this ends, on which Begin then refuses an attempt. Hold Lock, and make the used
+// groups dev in the same transaction.
+func (tx *Tx) Rotate(live Version, groups Hash, act Act) error {
+	last, err := tx.lastAttempt(live.Tool)
+	if err != nil {
+		return err
+	}
+	return tx.addAttempt(Attempt{Tool: live.Tool, Number: last.Number + 1, Version: live.ID, Groups: groups, Ledger: last.after(), Outcome: outcomeRotate}, act)
+}
+
+func (tx *Tx) addAttempt(t Attempt, act Act) error {
+	err := tx.exec(`INSERT INTO attempts (`+attemptColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		t.Tool, t.Number, t.Version, t.Basis, t.Groups, t.Wealth, t.Fails, t.Outcome)
+	if err != nil {
+		return err
+	}
+	return tx.logAttempt(t, act)
 }
 
 // Finish records how an attempt ended. It must be the tool's last: hold Lock
@@ -112,7 +139,7 @@ func (t Attempt) resumes(v Version, basis Hash) bool {
 
 func (t Attempt) after() gate.Ledger {
 	switch {
-	case t.Number == 0:
+	case t.Number == 0 || t.Rotation():
 		return gate.Ledger{}
 	case t.Outcome == outcomePass:
 		return t.Pass()

@@ -18,12 +18,14 @@ type Item struct {
 	Content Hash `json:"content"`
 	Subject Hash `json:"subject"`
 	Answer  Hash `json:"answer"` // empty while it waits
+	// Expired means that what it had of a served call has been removed.
+	Expired bool `json:"expired,omitempty"`
 }
 
-const itemColumns = `id, kind, tool, version, created, content, subject, answer`
+const itemColumns = `id, kind, tool, version, created, content, subject, answer, expired`
 
 func (i *Item) columns() []any {
-	return []any{&i.ID, &i.Kind, &i.Tool, &i.Version, timeColumn{&i.Created}, &i.Content, &i.Subject, &i.Answer}
+	return []any{&i.ID, &i.Kind, &i.Tool, &i.Version, timeColumn{&i.Created}, &i.Content, &i.Subject, &i.Answer, &i.Expired}
 }
 
 // Asked reports whether an item of that content is queued, or has been answered.
@@ -44,7 +46,7 @@ func (tx *Tx) Enqueue(i Item) (added bool, err error) {
 	if err := tx.row(`SELECT COALESCE(MAX(number), 0) + 1 FROM queue`).Scan(&number); err != nil {
 		return false, err
 	}
-	err = tx.exec(`INSERT INTO queue (number, `+itemColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '')`,
+	err = tx.exec(`INSERT INTO queue (number, `+itemColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', FALSE)`,
 		number, fmt.Sprintf("q%d", number), i.Kind, i.Tool, i.Version, timeText(i.Created), i.Content, i.Subject)
 	return err == nil, err
 }
@@ -55,9 +57,10 @@ func (tx *Tx) Item(id string) (Item, error) {
 }
 
 // Items returns the waiting or the answered items of a tool, or of all if tool is
-// empty, oldest first.
+// empty, oldest first. One that has expired no longer waits.
 func (tx *Tx) Items(tool string, answered bool) ([]Item, error) {
-	return all(tx, (*Item).columns, `SELECT `+itemColumns+` FROM queue WHERE $1 IN ('', tool) AND (answer <> '') = $2 ORDER BY number`, tool, answered)
+	return all(tx, (*Item).columns, `SELECT `+itemColumns+` FROM queue WHERE $1 IN ('', tool) AND (answer <> '') = $2
+		AND ($2 OR NOT expired) ORDER BY number`, tool, answered)
 }
 
 // Answer sets an item's answer. An earlier one stays in the log.
@@ -65,6 +68,8 @@ func (tx *Tx) Answer(id string, answer Hash, act Act) error {
 	i, err := tx.Item(id)
 	if err != nil {
 		return err
+	} else if i.Expired {
+		return fmt.Errorf("%s can no longer be answered: it has just expired", id)
 	}
 	i.Answer = answer
 	if err := tx.exec(`UPDATE queue SET answer = $1 WHERE id = $2`, answer, id); err != nil {

@@ -62,6 +62,8 @@ type Pair struct {
 // Contest is how a rival fares against the live version.
 type Contest struct {
 	Cases, Calls Pair
+	// Ratings has each on its own samples. It has the weight that it had in the trouble.
+	Ratings Pair
 	// Apart means that one of them cannot be run, so that Calls has each on its own traffic.
 	Apart bool
 }
@@ -77,6 +79,13 @@ func (p Pair) gain() float64 {
 	return p.Rival - p.Live
 }
 
+func (p Pair) blend(ratings Pair, weight float64) Pair {
+	if ratings.Count > 0 {
+		p.Live, p.Rival = blend(p.Live, ratings.Live, weight), blend(p.Rival, ratings.Rival, weight)
+	}
+	return p
+}
+
 func (p Pair) mends(bar float64) bool {
 	return p.Count > 0 && (p.gain() > margin-rounding || bar-p.Live > rounding && bar-p.Rival <= rounding)
 }
@@ -86,6 +95,7 @@ func (p Pair) mends(bar float64) bool {
 // than it loses: the live version was promoted for its score on the cases, which is
 // no reason to let it fail every call.
 func (c Contest) Better(t Trouble) bool {
+	c.Cases, c.Calls = c.Cases.blend(c.Ratings, t.Weight), c.Calls.blend(c.Ratings, t.Weight)
 	cases, calls := t.Cases && c.Cases.Count > 0, t.Calls && c.Calls.Count > 0
 	if !cases && !calls {
 		cases, calls = true, true
@@ -110,5 +120,6 @@ func (c Contest) String() string {
 	if parts == nil {
 		return "has no cases or recorded calls to be compared on"
 	}
+	add(c.Ratings, "its own last %d ratings")
 	return "scores " + strings.Join(parts, ", and ")
 }

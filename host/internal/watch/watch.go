@@ -6,7 +6,6 @@ package watch
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/store"
@@ -39,7 +38,7 @@ const (
 // Fewer calls or ratings than these say too little.
 const (
 	MinCalls   = 10
-	minRatings = 5
+	MinRatings = 5
 )
 
 // rounding is the shortfall that a sum of scores may have and still reach a threshold.
@@ -47,37 +46,13 @@ const rounding = 1e-9
 
 // Trouble is what is wrong with a live version. Its zero value is nothing.
 type Trouble struct {
-	// Cases and Calls say where it shows. It may be neither: only feedback.
+	// Cases and Calls say where it shows. It may be neither: only feedback or ratings.
 	Cases, Calls bool
 	// Bar is the score that it misses.
 	Bar float64
-	Why string
-}
-
-// Judge gives the verdict on a cycle's figures, and the trouble if that is Under.
-func Judge(f store.Figures) (string, Trouble) {
-	if f.Fault != "" {
-		return Inconclusive, Trouble{}
-	}
-	verdict := Idle
-	var low []string
-	under := func(m store.Mean, least int, what string) bool {
-		if m.Count < least {
-			return false
-		}
-		verdict = Good
-		if f.Threshold-m.Score <= rounding {
-			return false
-		}
-		low = append(low, fmt.Sprintf("%.3f on %d %s", m.Score, m.Count, what))
-		return true
-	}
-	t := Trouble{Cases: under(f.Corpus, 1, "cases"), Calls: under(f.Traffic, MinCalls, "calls"), Bar: f.Threshold}
-	if under(f.Feedback, minRatings, "ratings"); low == nil {
-		return verdict, Trouble{}
-	}
-	t.Why = fmt.Sprintf("it scores %s, under the threshold of %g", strings.Join(low, " and "), f.Threshold)
-	return Under, t
+	// Weight is the share that ratings had in that score.
+	Weight float64
+	Why    string
 }
 
 // Streak counts the latest cycles of a term, which come newest first, that were under
