@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/airlock/airlock/host/internal/jsonx"
 	"github.com/airlock/airlock/host/internal/source"
 	"github.com/airlock/airlock/host/internal/textfile"
 )
@@ -25,19 +26,20 @@ type reader struct {
 	files      source.Files
 	problems   textfile.Problems
 	unreadable error
+	faults     int
 	size       int
 	templates  int
 
 	program program
-	params  node
-	// schemas has one for each step so far, which is zero if it says nothing of the result.
-	schemas map[string]node
+	params  any
+	// results has the properties of each step's result so far, or nil if they are not known.
+	results map[string]map[string]bool
 	// inLoop and hasReply say whether a template may refer to the item and the reply.
 	inLoop, hasReply bool
 }
 
 func read(files source.Files) (program, error) {
-	r := reader{files: files, schemas: map[string]node{}, program: program{Patterns: map[string]string{}}}
+	r := reader{files: files, results: map[string]map[string]bool{}, program: program{Patterns: map[string]string{}}}
 	if root, ok := r.parse(files.Recipe()); ok {
 		r.recipe(root)
 	}
@@ -59,7 +61,8 @@ func (r *reader) recipe(root node) {
 		}
 	}
 	if params, ok := root.get("params"); ok && !params.null() && r.isMapping(params) {
-		r.params, r.program.Params = params, params.json()
+		r.program.Params = params.json()
+		r.params, _ = jsonx.Decode(r.program.Params) // parse has refused what could fail
 	}
 	// These are read in this order, wherever they stand.
 	own := readers{"params": func(node) {}, "steps": func(node) {}, "result": func(node) {}}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -32,7 +31,7 @@ func (r *reader) schema(n node) (json.RawMessage, node) {
 	if _, err := schema.Compile(raw); err != nil {
 		at := n
 		if fault, ok := errors.AsType[*schema.Error](err); ok {
-			at, _ = n.follow(fault.Path)
+			at = n.follow(fault.Path)
 		}
 		r.fail(at, "invalid JSON Schema: %v", err)
 	}
@@ -80,17 +79,20 @@ func (r *reader) keywords(n node) {
 }
 
 // declared returns the properties that a schema names, or nil if it may mean others too.
-func declared(schema node) []string {
+func declared(schema node) map[string]bool {
 	properties, ok := schema.get("properties")
 	if !ok {
 		return nil
 	}
-	names := properties.keys()
+	names := map[string]bool{}
+	for _, m := range properties.members() {
+		names[m.key] = true
+	}
 	for _, m := range schema.members() {
 		switch m.key {
 		case "required":
 			for _, item := range m.items() {
-				names = append(names, item.Value)
+				names[item.Value] = true
 			}
 		case "additionalProperties", "allOf", "anyOf", "oneOf", "$ref":
 			if m.Value != "false" {
@@ -98,6 +100,5 @@ func declared(schema node) []string {
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return names
 }

@@ -63,7 +63,7 @@ func (r *reader) add(n node, s step, shape node) {
 	if s.Escalate != nil && s.Model == "" {
 		r.fail(n, `a step with "escalate" must name its first "model"`)
 	}
-	r.program.Steps, r.schemas[s.Name] = append(r.program.Steps, s), shape
+	r.program.Steps, r.results[s.Name] = append(r.program.Steps, s), declared(shape)
 }
 
 // refuse reports the keys of n that belong to another kind of step.

@@ -3,16 +3,13 @@ package recipe
 import (
 	"encoding/json"
 	"errors"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/airlock/airlock/host/internal/corpus/typed"
 	"github.com/airlock/airlock/host/internal/jsonx"
-	"github.com/airlock/airlock/host/internal/textfile"
 )
 
 // faulty stands for a template that has been reported. It passes for one that
@@ -160,49 +157,4 @@ func constantAhead(text string) (value json.RawMessage, rest string) {
 		return nil, ""
 	}
 	return value, text[end:]
-}
-
-var roots = []string{"args", "params", "config", "steps", "item", "reply"}
-
-// checkPath reports a path that could never lead to a value. Arguments are the
-// contract's, which a build does not see.
-func (r *reader) checkPath(at node, path []string) {
-	switch root, rest := path[0], path[1:]; {
-	case !slices.Contains(roots, root):
-		if meant, ok := textfile.Misspelt(root, roots); ok {
-			r.fail(at, "a template cannot start with %.60q (did you mean %q?)", root, meant)
-		} else {
-			r.fail(at, "a template cannot start with %.60q: write {{args.%.60s}} for an argument, or start with params, config or steps", root, strings.Join(path, "."))
-		}
-	case root == "item" && !r.inLoop:
-		r.fail(at, `there is no item here: it is known in a step with "for_each", but not in its "if"`)
-	case root == "reply" && !r.hasReply:
-		r.fail(at, `there is no reply here: it is known in "check" and "critic", and to later steps as {{steps.NAME}}`)
-	case root == "config" && len(rest) != 1:
-		r.fail(at, "config holds text by name: write {{config.NAME}}")
-	case len(rest) == 0 || root != "params" && root != "steps":
-	case root == "params":
-		r.checkParam(at, rest)
-	default:
-		r.checkResult(at, rest)
-	}
-}
-
-func (r *reader) checkParam(at node, path []string) {
-	if r.params.Node == nil {
-		r.fail(at, `there is no parameter %.60q: define it under "params"`, path[0])
-	} else if last, rest := r.params.follow(path); rest != nil && len(rest) == len(path) {
-		r.fail(at, "there is no parameter %.60q %s", path[0], hint(path[0], last.keys()))
-	} else if rest != nil {
-		r.fail(at, "params.%.60s has no %.60q %s", strings.Join(path[:len(path)-len(rest)], "."), rest[0], hint(rest[0], last.keys()))
-	}
-}
-
-func (r *reader) checkResult(at node, path []string) {
-	schema, ok := r.schemas[path[0]]
-	if !ok {
-		r.fail(at, "no earlier step is named %.60q %s", path[0], hint(path[0], slices.Sorted(maps.Keys(r.schemas))))
-	} else if fields := declared(schema); len(path) > 1 && fields != nil && !slices.Contains(fields, path[1]) {
-		r.fail(at, "the schema of step %s has no property %.60q %s", path[0], path[1], hint(path[1], fields))
-	}
 }
