@@ -85,7 +85,7 @@ func (t *Tally) addUncomparedWrites(p *pair) {
 		t.DifferentWrites++
 	}
 	for n := range min(len(writes), store.MaxExamples) {
-		t.example(KindUncompared, fmt.Sprintf("%d of the call's %d; an upstream's writes cannot be seen", n+1, len(writes)), p, "", p.quote.write(writes, n))
+		t.example(KindUncompared, fmt.Sprintf("%d of %d in its call", n+1, len(writes)), p, "", p.quote.write(writes, n))
 	}
 }
 

@@ -14,7 +14,8 @@ import (
 // What the caller repeats of that, as in its own result, stays.
 func withhold(c store.Call, cfg *config.Project) store.Call {
 	private := func(name string) bool { return cfg.Tools[name] != nil && cfg.Tools[name].Private }
-	if !slices.ContainsFunc(c.Trace, func(e host.Event) bool { return e.Kind == abi.KindTool || e.Op == "dropped" }) {
+	mayBeCall := func(e host.Event) bool { return e.Kind == abi.KindTool || e.Op == "dropped" } // a long trace is cut short
+	if !slices.ContainsFunc(c.Trace, mayBeCall) {
 		return c
 	}
 	c.Trace = slices.Clone(c.Trace)

@@ -105,23 +105,25 @@ func (tx *Tx) Call(id string) (Call, error) {
 
 // Calls returns recorded calls, newest first. Refused ones are among them.
 func (tx *Tx) Calls(f CallFilter) ([]Call, error) {
+	picked, args := f.query()
+	if f.Brief {
+		return all(tx, (*Call).briefColumns, `SELECT `+briefColumns+picked, args...)
+	}
+	return all(tx, (*Call).columns, `SELECT `+callColumns+picked, args...)
+}
+
+// query is that of Tx.Calls, from its FROM on.
+func (f CallFilter) query() (query string, args []any) {
 	where := f.conditions()
 	where.add(f.Caller != "", "caller =", f.Caller)
 	where.add(f.Errors, "status <> 'ok'")
 	where.add(f.Flagged, "flags <> ''")
-	from := ` FROM calls`
-	if f.Feedback { // CROSS has SQLite start from the feedback, which is the smaller
-		from = ` FROM (SELECT DISTINCT call_id FROM feedback) AS judged CROSS JOIN calls`
-		where.add(true, "id = call_id")
-	}
-	rest := from + where.String() + ` ORDER BY time DESC`
+	where.add(f.Feedback, "has_feedback")
+	query = ` FROM calls` + where.String() + ` ORDER BY time DESC`
 	if f.Limit > 0 {
-		rest += fmt.Sprintf(` LIMIT %d`, f.Limit)
+		query += fmt.Sprintf(` LIMIT %d`, f.Limit)
 	}
-	if f.Brief {
-		return all(tx, (*Call).briefColumns, `SELECT `+briefColumns+rest, where.args...)
-	}
-	return all(tx, (*Call).columns, `SELECT `+callColumns+rest, where.args...)
+	return query, where.args
 }
 
 // rowSize is about what a row and its index entries take, beyond what varies.

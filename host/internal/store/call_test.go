@@ -60,6 +60,25 @@ func TestCallFilters(t *testing.T) {
 	}
 }
 
+// With a million calls, a query that sorts them or reads them all takes seconds.
+func TestRareCallsAreFoundByAnIndexOfTheirOwn(t *testing.T) {
+	s := withCalls(t)
+	for f, want := range map[CallFilter]string{
+		{Errors: true}: "calls_in_error", {Flagged: true}: "calls_flagged", {Feedback: true}: "calls_with_feedback",
+	} {
+		for _, f.Tool = range []string{"", "t"} {
+			picked, args := f.query()
+			var unused any
+			plan := get(s, func(tx *Tx) ([]string, error) {
+				return all(tx, func(step *string) []any { return []any{&unused, &unused, &unused, step} }, `EXPLAIN QUERY PLAN SELECT *`+picked, args...)
+			})
+			if len(plan) != 1 || !strings.Contains(plan[0], want) {
+				t.Errorf("%+v: the plan is %q", f, plan)
+			}
+		}
+	}
+}
+
 func TestAnAuthorsLatestScoreCounts(t *testing.T) {
 	s := withCalls(t)
 	for f, want := range map[CallFilter][2]float64{{}: {0.5, 3}, {Tool: "t", Version: "v1"}: {0.75, 2}, {Since: noon.Add(time.Second)}: {0, 1}, {Version: "v2"}: {}} {

@@ -42,7 +42,7 @@ func (tx *Tx) AddFeedback(f *Feedback) error {
 		tx.exec(`UPDATE feedback SET counts = FALSE WHERE call_id = $1 AND author = $2 AND $3`, f.CallID, f.Author, f.Score != nil),
 		tx.exec(`INSERT INTO feedback (`+feedbackColumns+`, counts) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
 			f.CallID, f.Number, timeText(f.Time), f.Author, f.User, f.Score, f.Comment, correction, f.Redacted, f.Score != nil),
-		tx.exec(`UPDATE calls SET size = size + $1 WHERE id = $2`, size, f.CallID),
+		tx.exec(`UPDATE calls SET size = size + $1, has_feedback = TRUE WHERE id = $2`, size, f.CallID),
 		tx.addCallsSize(size),
 	)
 }
@@ -56,8 +56,8 @@ func (tx *Tx) Feedback(callID string) ([]Feedback, error) {
 // picks. Of one author's scores on one call, only the latest counts.
 func (tx *Tx) FeedbackScore(f CallFilter) (mean float64, n int, err error) {
 	where := f.conditions()
-	where.add(true, "id = call_id AND counts")
-	err = tx.row(`SELECT COALESCE(AVG(score), 0), COUNT(*) FROM feedback CROSS JOIN calls`+where.String(), where.args...).Scan(&mean, &n)
+	where.add(true, "has_feedback AND id = call_id AND counts")
+	err = tx.row(`SELECT COALESCE(AVG(score), 0), COUNT(*) FROM calls CROSS JOIN feedback`+where.String(), where.args...).Scan(&mean, &n)
 	return mean, n, err
 }
 
