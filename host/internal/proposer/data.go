@@ -65,7 +65,7 @@ func compact(value json.RawMessage) string {
 }
 
 func (r *record) addEach(name string, values []string) {
-	for _, value := range values[:min(len(values), maxListed)] {
+	for _, value := range first(values, maxListed) {
 		r.add(name, value)
 	}
 	if more := len(values) - maxListed; more > 0 {
@@ -81,6 +81,11 @@ func each[T any](values []T, show func(T) string) (shown []string) {
 	}
 	return shown
 }
+
+func first[T any](values []T, n int) []T { return values[:min(len(values), n)] }
+
+// fails also takes a case that reaches a scorer's pass mark, and could score more.
+func fails(c workshop.Case) bool { return !c.Passed || c.Score < 1 }
 
 func caseRecord(c workshop.Case) *record {
 	r := new(record)
@@ -101,7 +106,7 @@ func showScore(c workshop.Case) string {
 	r.addJSON("output", c.Output)
 	r.add("error", c.Error)
 	r.add("score", fmt.Sprintf("%.3g", c.Score))
-	if !c.Passed {
+	if fails(c) {
 		r.addEach("scorer", c.Reasons)
 		r.addEach("critic", c.Findings)
 		r.addEach("trace", traceOf(c))
@@ -152,11 +157,13 @@ func showTry(t workshop.Try) string {
 	r.add("note", t.Note)
 	r.add("result", resultOf(t))
 	r.add("problem", t.Problem)
-	for _, reason := range t.Verdict.Reasons[:min(len(t.Verdict.Reasons), maxListed)] {
-		r.add("gate", reason.Message)
-	}
+	reasons := t.Verdict.Reasons
 	if t.Version != "" {
 		r.add("proposed", fmt.Sprintf("as %s, now %s", t.Version, t.State))
+		reasons = t.GateReasons
+	}
+	for _, reason := range first(reasons, maxListed) {
+		r.add("gate", reason.Message)
 	}
 	return r.fenced()
 }
@@ -197,5 +204,5 @@ func showTotals(c workshop.Cases) (totals []string) {
 
 func worst[T any](totals map[string]T, loss func(name string) float64) []string {
 	names := slices.SortedFunc(maps.Keys(totals), func(a, b string) int { return cmp.Or(cmp.Compare(loss(b), loss(a)), cmp.Compare(a, b)) })
-	return names[:min(len(names), maxTotals)]
+	return first(names, maxTotals)
 }

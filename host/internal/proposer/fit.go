@@ -18,7 +18,7 @@ type section struct {
 	items []string
 	// what names the items, to say how many were cut.
 	what string
-	// The item at i ranks first+i*step among those of all sections. The highest go first.
+	// The item at i ranks first+i*step among those of all sections. The highest are cut first.
 	first, step int
 }
 

@@ -65,7 +65,7 @@ func (m *material) findCases(ctx context.Context, w workshop.Workshop, q worksho
 func (m *material) addCosts(ctx context.Context, w workshop.Workshop) (err error) {
 	m.dev, err = m.findCases(ctx, w, workshop.CaseQuery{All: true, Limit: workshop.MaxCases})
 	slices.SortStableFunc(m.dev.Cases, func(a, b workshop.Case) int { return cmp.Compare(b.Fuel, a.Fuel) })
-	m.dev.Cases = m.dev.Cases[:min(len(m.dev.Cases), briefFailures/2)]
+	m.dev.Cases = first(m.dev.Cases, briefFailures/2)
 	return err
 }
 
@@ -74,11 +74,11 @@ func (m *material) addFailures(ctx context.Context, w workshop.Workshop) (err er
 		return err
 	}
 	if m.dev.Failed < m.dev.Total {
-		rest, err := m.findCases(ctx, w, workshop.CaseQuery{All: true, Offset: m.dev.Failed, Limit: briefPasses})
+		mixed, err := m.findCases(ctx, w, workshop.CaseQuery{All: true, Limit: briefFailures})
 		if err != nil {
 			return err
 		}
-		m.passes = slices.DeleteFunc(rest.Cases, func(c workshop.Case) bool { return !c.Passed })
+		m.passes = first(slices.DeleteFunc(mixed.Cases, fails), briefPasses)
 	}
 	m.feedback, err = w.Feedback(ctx, m.Tool, briefFeedback)
 	return err

@@ -64,12 +64,13 @@ func (s shop) testSearches(t *testing.T) {
 	if err != nil || got.Note != "Shout." || got.Unconfined || got.Contract != nil {
 		t.Fatalf("got %+v, %v", got, err)
 	}
-	if try := projecttest.Must(s.Try(t.Context(), "shout", workshop.Change{Files: got.Files})); try.Score != 1 {
+	if try := projecttest.Must(s.Try(t.Context(), "shout", workshop.Change{Files: got.Files, Note: "Shout it."})); try.Score != 1 {
 		t.Errorf("the rewrite came to %+v", try)
 	}
 	wantText(t, m.said(0), echo, "fails 4 of 8", "it should be QUIET 1", "## Passes", "note: Whisper.", "+export default", `output: "loud 0"`)
 	wantText(t, m.said(1), "case: q2", "!case: q1", "case: l3", "(tag)\n\nIt finds 0.", "!search 4", "2 turns left")
 	wantText(t, m.said(2), "note: Whisper.", "toLowerCase", "(diff)\n\nIt finds 0.", "case: q1", "Only your first 4")
+	wantText(t, projecttest.Must(Brief(t.Context(), s.Workshop, Request{Tool: "shout", Parent: last.ID}, 0)), "fails 8 of 8", "note: Shout it.", "!"+marker)
 	if spent := m.run.Spent(); spent.Requests != 3 {
 		t.Errorf("spent %+v", spent)
 	}
@@ -93,7 +94,7 @@ func (s shop) testRepairs(t *testing.T) {
 	ctx, session := m.run.In(t.Context()), begin(t, m, Request{})
 	_, err := session.Rewrite(ctx)
 	wantUnusable(t, err)
-	first := projecttest.Must(session.Repair(ctx, "PROBLEM 1"))
+	early := projecttest.Must(session.Repair(ctx, "PROBLEM 1"))
 	projecttest.Must(session.Repair(ctx, "PROBLEM 2"))
 	_, err = session.Repair(ctx, "PROBLEM 3")
 	wantUnusable(t, err, "cut short")
@@ -103,7 +104,7 @@ func (s shop) testRepairs(t *testing.T) {
 	wantText(t, m.said(2), "PROBLEM 2", "return one(;", "Shout.", "!PROBLEM 1", "!case: q0")
 	wantText(t, m.said(3), "PROBLEM 3", "return two(;", "!PROBLEM 2", "!return one(;")
 	wantText(t, m.said(4), "PROBLEM 4", "PROBLEM 3", "return two(;") // that fault still stands
-	wantText(t, string(first.Files["shout.js"]), "one(;")
+	wantText(t, string(early.Files["shout.js"]), "one(;")
 	wantText(t, string(got.Files["shout.js"]), "three()")
 	if got.Note != "Shout." || string(got.Contract) != "description: Shout\n" || len(got.Files) != 1 {
 		t.Errorf("got %+v", got)

@@ -51,7 +51,7 @@ func searchesIn(reply string) (searches []search) {
 // answer returns the results of a reply's searches, and says how many turns are left.
 func (d *draft) answer(ctx context.Context, w workshop.Workshop, searches []search, left int) (string, error) {
 	var sections []section
-	for i, s := range searches[:min(len(searches), maxSearches)] {
+	for i, s := range first(searches, maxSearches) {
 		found, matched, err := d.find(ctx, w, s)
 		if err != nil {
 			return "", err
@@ -78,7 +78,7 @@ func (d *draft) find(ctx context.Context, w workshop.Workshop, s search) (found 
 	switch s.kind {
 	case "tries":
 		tries, err := d.findTries(ctx, w, workshop.TryQuery{Text: s.text, Limit: workshop.MaxTries})
-		return each(tries[:min(len(tries), maxFound)], showTry), len(tries), err
+		return each(first(tries, maxFound), showTry), len(tries), err
 	case "diff":
 		found, err = d.findDiff(ctx, w, s.text)
 		return found, len(found), err
