@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/airlock/airlock/host/internal/gate"
@@ -67,6 +68,17 @@ type TryResult struct {
 	// Tokens and Cost are what running it took of models.
 	Tokens int64   `json:"tokens"`
 	Cost   float64 `json:"cost"`
+}
+
+// Became returns what the try was last proposed as, among its tool's versions. Its
+// own Version does not say so while the gate is at work, or if that was interrupted.
+func (t Try) Became(versions []Version) (Version, bool) {
+	for _, v := range slices.Backward(versions) {
+		if v.ID == t.Version || v.Provenance.Try == t.ID {
+			return v, true
+		}
+	}
+	return Version{}, false
 }
 
 const tryColumns = `id, tool, parent, author, origin, run, note, created, unconfined, source, contract,

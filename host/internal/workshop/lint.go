@@ -44,7 +44,7 @@ func (d *desk) lint(ctx context.Context, p *rollout.Piece) error {
 }
 
 func (d *desk) findings(ctx context.Context, p *rollout.Piece) ([]build.Finding, error) {
-	findings, err := build.Builder{}.Lint(ctx, p.Files(), build.Deps{})
+	findings, err := d.w.Rollout.Project.Lint(ctx, p.Files(), d.Tool.Source)
 	if fault, ok := errors.AsType[*build.Error](err); ok {
 		return nil, &safeError{fault.Message, rollout.ErrRefused}
 	}

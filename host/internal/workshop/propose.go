@@ -16,12 +16,12 @@ import (
 // again resumes an attempt that was interrupted. One that is rejected or has been live,
 // like the ID of a version, only gets its standing. Of p, the try fills in what it knows.
 //
-// It reports no progress, and charges no account of the context: both would tell of
-// the hidden cases.
+// It reports no progress, and charges the Payer in place of the context's account:
+// both would tell of the hidden cases.
 func (w Workshop) Propose(ctx context.Context, tool, try string, p rollout.Provenance) (_ Standing, err error) {
 	defer w.guard(&err)
 	w.Rollout.Progress = nil
-	ctx, d, err := w.openCases(model.ChargeTo(ctx, nil), tool)
+	ctx, d, err := w.openCases(model.ChargeTo(ctx, w.Payer), tool)
 	if err != nil {
 		return Standing{}, err
 	}
@@ -36,7 +36,7 @@ func (w Workshop) Propose(ctx context.Context, tool, try string, p rollout.Prove
 	if err != nil {
 		return Standing{}, err
 	}
-	if v, ok := before.versionOf(*r.try); ok && v.State != gate.Evaluating && v.State != gate.Unproven {
+	if v, ok := r.try.Became(before.versions); ok && v.State != gate.Evaluating && v.State != gate.Unproven {
 		return before.standing(v, d.scrub), nil
 	}
 	return d.propose(ctx, r.try, p)
@@ -63,7 +63,7 @@ func (d *desk) propose(ctx context.Context, t *store.Try, p rollout.Provenance) 
 	if err != nil {
 		return Standing{}, err
 	}
-	v, ok := after.versionOf(*t)
+	v, ok := t.Became(after.versions)
 	if failure != nil && (!ok || !after.attempting(v)) { // an error on the hidden cases reads as a fail
 		return Standing{}, failure
 	}

@@ -31,11 +31,11 @@ var ownWords = []gate.Code{
 	gate.CodeApprovalAlways, gate.CodeBreakingChange, gate.CodeDescriptionChanged, gate.CodeGrantsRequested,
 	gate.CodeEquivalentRoute, gate.CodeOverridden, gate.CodeFasterUnshadowed,
 	gate.CodeCanaryTaken, gate.CodeCanarySkipped, gate.CodeCanaryInterrupted,
-	gate.CodeNewTool, gate.CodeRemoval, gate.CodeOverCost, gate.CodeUnconfined, gate.CodeSuspended, gate.CodeCriticFlagged, gate.CodeCriticFailed,
+	gate.CodeNewTool, gate.CodeRemoval, gate.CodeRetypesCorpus, gate.CodeUnconfined, gate.CodeCriticFailed,
 }
 
 // plainWords stand in for the messages that may name a case which is no longer dev,
-// count the hidden groups, quote a server, or be a reviewer's, who saw the hidden results.
+// count the hidden groups or their cost, quote a server, or be a reviewer's, who saw the hidden results.
 var plainWords = map[gate.Code]string{
 	gate.CodeHiddenPassed:      "it passed on the hidden cases",
 	gate.CodeHiddenFailed:      "it did not pass on the hidden cases",
@@ -45,6 +45,9 @@ var plainWords = map[gate.Code]string{
 	gate.CodeNewDenial:         "it was denied something that the live version does not ask for",
 	gate.CodeCallerWorse:       "a tool that calls this one got worse",
 	gate.CodeInconclusive:      "some dev cases could not be scored: propose it again later, or tell the operator",
+	gate.CodeCriticFlagged:     "on some dev cases a critic found what it does not in the live version's output",
+	gate.CodeOverCost:          "it cost more than a rewrite may that goes live by itself",
+	gate.CodeSuspended:         "automatic promotion of this tool is suspended",
 	rollout.CodeRejected:       "a person rejected it",
 	rollout.CodeOverrideReason: "a person set the gate's verdict aside",
 	rollout.CodeRolledBack:     "the tool was rolled back to it",

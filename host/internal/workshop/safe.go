@@ -15,6 +15,7 @@ import (
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/rollout"
+	"github.com/airlock/airlock/host/internal/term"
 )
 
 // An error is shown to a proposer only if it is known to be safe. Any other may
@@ -121,7 +122,7 @@ func cut(text string, limit int) string {
 	if text = strings.ToValidUTF8(text, "\uFFFD"); len(text) <= limit {
 		return text
 	}
-	return strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
+	return term.Cut(text, limit-len("…"))
 }
 
 // cutJSON returns a value that is too long as a JSON string of its start.

@@ -55,17 +55,6 @@ func readFates(tx *store.Tx, tool string) (f fates, err error) {
 	return f, err
 }
 
-// versionOf returns what a try was last proposed as. The try does not yet say so
-// while the gate is at work, or if that was interrupted.
-func (f fates) versionOf(t store.Try) (store.Version, bool) {
-	for _, v := range slices.Backward(f.versions) {
-		if v.ID == t.Version || v.Provenance.Try == t.ID {
-			return v, true
-		}
-	}
-	return store.Version{}, false
-}
-
 // attempting reports whether a version's attempt has begun, and it has no verdict yet.
 func (f fates) attempting(v store.Version) bool {
 	return v.State == gate.Evaluating && slices.ContainsFunc(f.attempts, func(a store.Attempt) bool { return a.Version == v.ID })

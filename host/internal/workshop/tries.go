@@ -195,7 +195,7 @@ func (f fates) view(s store.Try, scrub scrubber) Try {
 		}
 		t.Verdict.Reasons = append(t.Verdict.Reasons, gate.Reason{Code: r.Code, Message: scrub.text(r.Message, maxText)})
 	}
-	if v, ok := f.versionOf(s); ok {
+	if v, ok := s.Became(f.versions); ok {
 		standing := f.standing(v, scrub)
 		t.Version, t.State, t.GateReasons = v.ID, standing.State, standing.Reasons
 		again := t.State == gate.Evaluating || t.State == gate.Unproven && s.Faced != s.Live

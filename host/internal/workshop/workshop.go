@@ -11,6 +11,7 @@
 package workshop
 
 import (
+	"github.com/airlock/airlock/host/internal/model"
 	"github.com/airlock/airlock/host/internal/rollout"
 )
 
@@ -21,6 +22,9 @@ type Workshop struct {
 	Rollout rollout.Rollout
 	// Origin is "model" or "agent". Empty means "agent".
 	Origin string
+	// Payer, if it is set, pays for what the gate spends on models, so it learns what
+	// the hidden cases cost. It must tell no proposer.
+	Payer model.Account
 }
 
 // Goal is what a rewrite is meant to gain.
