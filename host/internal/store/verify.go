@@ -105,6 +105,9 @@ func (a *audit) replay(e Entry) {
 		a.expect(*j, map[string]Hash{"evidence": j.Evidence, "hidden evidence": j.Hidden})
 	}
 	if i := r.Item; i != nil {
+		if i.Expired { // what it had until then was removed
+			maps.DeleteFunc(a.blobs, func(_ Hash, what string) bool { return strings.HasSuffix(what, " of "+i.label()) })
+		}
 		a.expect(*i, map[string]Hash{"subject": i.Subject, "answer": i.Answer})
 	}
 	if t := r.Token; t != nil {
