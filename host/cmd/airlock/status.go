@@ -40,10 +40,12 @@ func (a *app) printStatus(status rollout.Status) {
 		}
 		a.printTool(t)
 		a.printCandidates(t.Candidates)
+		a.printRecentChanges(t.Changes)
 		a.printOpenAlarms(t.Alarms)
 		a.printWarnings(t.Warnings)
 		steps = append(steps, a.stepsForTool(t)...)
 	}
+	steps = append(steps, a.printNewTools(status.NewTools)...)
 	if len(status.Alarms) > 0 {
 		a.printHeading("Upstreams")
 		a.printOpenAlarms(status.Alarms)
