@@ -11,7 +11,7 @@ import (
 	"github.com/airlock/airlock/host/internal/improve"
 	"github.com/airlock/airlock/host/internal/rollout"
 	"github.com/airlock/airlock/host/internal/store"
-	"github.com/airlock/airlock/host/internal/watch"
+	cycle "github.com/airlock/airlock/host/internal/watch"
 )
 
 // improver runs the improvement loop on the tools that the watch finds wanting, one at a
@@ -51,7 +51,7 @@ func (i *improver) consider(t *config.Tool, w rollout.Watched) {
 		i.turn.Lock()
 		defer i.turn.Unlock()
 		log := i.server.log.With("tool", t.Name)
-		if err := i.run(t.Name, w.Cycle.Verdict == watch.Under, log); err != nil && i.ctx.Err() == nil && !errors.Is(err, improve.ErrBusy) {
+		if err := i.run(t.Name, w.Cycle.Verdict == cycle.Under, log); err != nil && i.ctx.Err() == nil && !errors.Is(err, improve.ErrBusy) {
 			log.Error("cannot improve", "error", err)
 		}
 	})
@@ -72,7 +72,7 @@ func (i *improver) run(name string, under bool, log *slog.Logger) error {
 	if err != nil || !improve.Called(settings, last, under, time.Now()) {
 		return err
 	}
-	r.Actor, r.Progress = watch.Actor, nil
+	r.Actor, r.Progress = cycle.Actor, nil
 	s, err := improve.Run(i.ctx, r, cfg, t, improve.Options{Settings: settings, Auto: true, Listener: improveLog{log}})
 	if err == nil {
 		log.Info("stopped improving", "run", s.ID, "stop", s.Stop, "why", s.Problem, "rounds", s.Rounds, "gain", s.Gain, "tokens", s.Spent.Tokens, "cost", s.Spent.Cost)
