@@ -18,11 +18,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/airlock/airlock/conformance/testbed"
 	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/quickjs/quickjstest"
 	"github.com/airlock/airlock/host/internal/rollout"
 	"github.com/airlock/airlock/host/internal/shadow/projecttest"
 	"github.com/airlock/airlock/host/internal/store"
+	"github.com/airlock/airlock/host/internal/textfile"
 	"github.com/airlock/airlock/host/internal/workshop"
 )
 
@@ -35,14 +37,11 @@ const (
 // Marker is in the ID, group, input, label and a tag of every hidden case, and nowhere else.
 const Marker = "Hushhush"
 
-// Main runs a package's tests with a cache of their own, unless AIRLOCK_CACHE names
-// one. A cache that lasts saves compiling QuickJS and the scorers each time.
+// Main runs a package's tests with the cache that AIRLOCK_CACHE names, or the testbed's,
+// or else one of their own.
 func Main(m *testing.M) {
-	if os.Getenv("AIRLOCK_CACHE") != "" {
-		os.Exit(m.Run())
-	}
 	dir := projecttest.Must(os.MkdirTemp("", "airlock-test"))
-	projecttest.Check(os.Setenv("AIRLOCK_CACHE", dir))
+	projecttest.Check(os.Setenv("AIRLOCK_CACHE", cmp.Or(os.Getenv("AIRLOCK_CACHE"), testbed.Cache(dir))))
 	code := m.Run()
 	_ = os.RemoveAll(dir)
 	os.Exit(code)
@@ -96,8 +95,10 @@ func New(t testing.TB, opts Options) *Project {
 
 // shareQuickJS gives the tests' cache the copy that all test runs share.
 func shareQuickJS(t testing.TB) {
-	if _, err := os.Stat(string(project.QuickJS())); err != nil {
-		projecttest.Check(os.CopyFS(string(project.QuickJS()), os.DirFS(string(quickjstest.Cache(t)))))
+	path := project.QuickJS().Path()
+	if _, err := os.Stat(path); err != nil {
+		projecttest.Check(os.MkdirAll(filepath.Dir(path), 0o700))
+		projecttest.Check(textfile.WriteFile(path, projecttest.Must(os.ReadFile(quickjstest.Cache(t).Path()))))
 	}
 }
 
