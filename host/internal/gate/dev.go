@@ -58,7 +58,7 @@ func (d Dev) route() Verdict {
 		fromTo(c.Live, c.Candidate), len(c.Wins), len(c.Losses), count(c.Cases, "case"))
 	if d.Ledger.Spent(d.HiddenGroups) {
 		return unproven(better, reason(CodeSplitSpent,
-			"a pass takes at least %d wins, and the hidden split has only %s: add cases",
+			"a pass takes at least %d wins, and the hidden split has only %s: add cases, then airlock corpus rotate starts a new ledger",
 			d.Ledger.WinsNeeded(0), count(d.HiddenGroups, "group")))
 	}
 	return Verdict{Needs: NeedsHidden, Route: RouteBetter, Reasons: []Reason{better}}

@@ -10,7 +10,7 @@ import (
 
 func TestNextAllowsOnlyTheTable(t *testing.T) {
 	table := map[State]map[Event]State{
-		Evaluating: {EventAdopt: Live, EventPass: Shadow, EventFail: Rejected, EventUnproven: Unproven, EventReject: Rejected, EventHotfix: Live},
+		Evaluating: {EventAdopt: Live, EventAsk: Review, EventPass: Shadow, EventFail: Rejected, EventUnproven: Unproven, EventReject: Rejected, EventHotfix: Live},
 		Rejected:   {EventOverride: Shadow, EventHotfix: Live},
 		Unproven:   {EventOverride: Shadow, EventHotfix: Live, EventReject: Rejected, EventRejudge: Evaluating},
 		Shadow:     {EventWindowMet: Review, EventTrafficDoubt: Review, EventTrafficFail: Rejected, EventHotfix: Live, EventReject: Rejected, EventRejudge: Evaluating},

@@ -47,6 +47,9 @@ func (r Rollout) Checkout(ctx context.Context, name string, force bool) (Checked
 	if errors.Is(err, project.ErrPrivateInSource) { // writing would remove it
 		return CheckedOut{}, err
 	}
+	if err := r.checkOnlyItsOwn(t, live, files, present); err != nil {
+		return CheckedOut{}, err
+	}
 	for name, data := range present { // a schema or a mount may lie beside the code
 		if r.Project.Needs(t, filepath.Join(t.Source, name)) {
 			files[name] = data
@@ -83,6 +86,25 @@ func checkWritesBack(t *config.Tool, live store.Version, files source.Files) err
 	}
 	if project.IsReference(t.Source) {
 		return fmt.Errorf("%s cannot hold the source of %s: point tools.%s.source at a file or folder first", t.Source, live.ID, t.Name)
+	}
+	return nil
+}
+
+// checkOnlyItsOwn refuses to add someone else's file to a scorer, schema or other
+// tool that lies in the tool's folder, or to put one where a corpus is missing.
+func (r Rollout) checkOnlyItsOwn(t *config.Tool, live store.Version, files, present source.Files) error {
+	if live.Origin == store.OriginOperator {
+		return nil
+	}
+	for _, used := range slices.Concat(r.Project.Config.Inputs(), r.Project.Config.Private()) {
+		if used == t.Source || !within(used, t.Source) {
+			continue
+		}
+		for _, name := range files.Names() {
+			if _, kept := present[name]; !kept && within(filepath.Join(t.Source, name), used) {
+				return fmt.Errorf("%s of %s would become part of %s, which the project is built or judged with: move that out of %s", name, live.ID, used, t.Source)
+			}
+		}
 	}
 	return nil
 }

@@ -85,7 +85,7 @@ func (r Rollout) planInstall(cfg *config.Project, v store.Version) (*install, er
 	places := []string{"tools/" + v.Tool, "proposed/" + v.Tool}
 	for _, place := range places {
 		in := &install{dir: cfg.Dir, entry: config.NewEntry{Name: v.Tool, Source: place, Contract: c}, files: files}
-		if slices.ContainsFunc(inUse, func(used string) bool { return overlap(in.path(), used) }) {
+		if slices.ContainsFunc(inUse, func(used string) bool { return within(in.path(), used) || within(used, in.path()) }) {
 			continue
 		}
 		if _, err := os.Lstat(in.path()); errors.Is(err, fs.ErrNotExist) {
@@ -102,10 +102,10 @@ func (r Rollout) planInstall(cfg *config.Project, v store.Version) (*install, er
 
 func (in *install) path() string { return filepath.Join(in.dir, filepath.FromSlash(in.entry.Source)) }
 
-// overlap reports whether one path is, or may on some system be, within the other.
-func overlap(a, b string) bool {
-	a, b = strings.ToLower(resolved(a))+string(filepath.Separator), strings.ToLower(resolved(b))+string(filepath.Separator)
-	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+// within reports whether path is dir or lies under it, or would where case does not count.
+func within(path, dir string) bool {
+	spell := func(path string) string { return strings.ToLower(resolved(path)) + string(filepath.Separator) }
+	return strings.HasPrefix(spell(path), spell(dir))
 }
 
 // resolved follows the links in as much of a path as exists.
