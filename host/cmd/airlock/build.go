@@ -27,8 +27,8 @@ func (a *app) buildCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "build PATH -o FILE",
 		Short: "Build source into a module",
-		Long: `PATH is a .go, .js or .ts file, or a folder. It needs no project. The module
-runs without a toolchain. One built from Go also runs on other Extism hosts.
+		Long: `PATH is a .go, .js or .ts file, a recipe, or a folder. It needs no project. The
+module runs without a toolchain. One built from Go also runs on other Extism hosts.
 Of an Extism manifest or a package, it writes the module alone.`,
 		Example: "  airlock build tools/slug -o slug.wasm",
 		Args:    takes("PATH"),

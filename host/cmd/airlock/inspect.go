@@ -17,6 +17,7 @@ import (
 	"github.com/airlock/airlock/host/internal/foreign"
 	"github.com/airlock/airlock/host/internal/hypermcp"
 	"github.com/airlock/airlock/host/internal/project"
+	"github.com/airlock/airlock/host/internal/recipe"
 	"github.com/airlock/airlock/host/internal/store"
 	"github.com/airlock/airlock/host/internal/term"
 )
@@ -31,6 +32,7 @@ type inspection struct {
 	foreign.Survey
 	Contract contract.Contract `json:"contract,omitzero"`
 	Tools    []hypermcp.Tool   `json:"tools,omitempty"`
+	Steps    []recipe.Step     `json:"steps,omitempty"` // of a recipe
 	Package  *inspectedPackage `json:"package,omitempty"`
 	// Signer is a trusted key. ClaimedSigner is what a package's signature says, unchecked.
 	Signer        string            `json:"signer,omitempty"`
@@ -196,6 +198,9 @@ func (found *inspection) fill(plugin *project.Plugin, entry *config.Tool) (err e
 		found.Kinds = []string{plugin.Kind}
 	} else if len(found.Kinds) > 1 && entry.Name != "" {
 		found.Kinds = []string{"tool"}
+	}
+	if found.Steps = recipe.Outline(plugin.Module); found.Steps != nil {
+		found.Language, found.Kinds = "recipe", []string{"tool"}
 	}
 	if plugin.Package != "" {
 		found.Package = &inspectedPackage{Export: plugin.Export, Digest: plugin.Package}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/airlock/airlock/host/internal/contract"
 	"github.com/airlock/airlock/host/internal/foreign"
+	"github.com/airlock/airlock/host/internal/recipe"
 	"github.com/airlock/airlock/host/internal/term"
 )
 
@@ -23,6 +25,7 @@ func (a *app) printInspection(found *inspection) {
 		a.stdout.Table(contractTable(t.Contract))
 	}
 	a.printMore(len(found.Tools) - maxRows)
+	a.printSteps(found.Steps)
 	a.printRequests(found.Requests)
 	if found.Upstream != nil {
 		a.stdout.Line("\nIt runs in its upstream, outside the sandbox: no grant applies to it.")
@@ -79,6 +82,26 @@ func contractTable(c contract.Contract) (t term.Table) {
 	addUnlessEmpty(&t, "input_schema", compact(c.InputSchema))
 	addUnlessEmpty(&t, "output_schema", compact(c.OutputSchema))
 	return t
+}
+
+func (a *app) printSteps(steps []recipe.Step) {
+	if len(steps) == 0 {
+		return
+	}
+	a.printHeading("Steps")
+	var table term.Table
+	for _, s := range steps[:min(len(steps), maxRows)] {
+		does := "stops with an error"
+		if s.Tool != "" {
+			does = "calls " + s.Tool
+		} else if len(s.Models) > 0 {
+			models := slices.Concat([]string{cmp.Or(s.Models[0], "the granted model")}, s.Models[1:])
+			does = "asks " + strings.Join(models, ", ")
+		}
+		table.Add(excerpt(s.Name), excerpt(does), term.Dim.Of(excerpt(s.At)))
+	}
+	a.stdout.Table(table)
+	a.printMore(len(steps) - maxRows)
 }
 
 func (a *app) printRequests(requests []foreign.Request) {

@@ -25,26 +25,33 @@ type newResult struct {
 func (a *app) newCommand() *cobra.Command {
 	var lang scaffold.Lang
 	cmd := &cobra.Command{
-		Use:   "new tool|scorer|critic|types [NAME]",
+		Use:   "new tool|scorer|critic|recipe|types [NAME]",
 		Short: "Start a plugin, with a test",
 		Long: `It writes a small plugin that works to the folder NAME, which by default is named
 after its kind. If any of its files is there already, it writes nothing.
+
+"new recipe" writes a tool that is a prompt with checks, and has no code.
 
 "new types" is for a plugin that exists, in NAME or the working folder. It writes
 or refreshes only what editors and tests need: a copy of the Go SDK that go.mod
 points to, or airlock.d.ts and tsconfig.json.`,
 		Example: `  airlock new scorer overlap --lang ts
   airlock new tool tools/keywords
+  airlock new recipe tools/keywords
   airlock new types tools/slug`,
-		Args: takes("tool, scorer, critic or types", "[NAME]"),
+		Args: takes("tool, scorer, critic, recipe or types", "[NAME]"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			switch kind, name := args[0], optional(args, 1); {
 			case kind == "types":
 				return a.newTypes(a.inDir(cmp.Or(name, ".")), lang)
+			case kind == "recipe" && lang != "":
+				return usagef("a recipe is YAML: leave out --lang")
+			case kind == "recipe":
+				return a.newPlugin(kind, cmp.Or(name, kind), scaffold.YAML)
 			case slices.Contains(scaffold.Kinds, kind):
 				return a.newPlugin(kind, cmp.Or(name, kind), cmp.Or(lang, scaffold.Go))
 			default:
-				return usagef("there is no kind %.60q %s", kind, textfile.Hint(kind, slices.Concat(scaffold.Kinds, []string{"types"})))
+				return usagef("there is no kind %.60q %s", kind, textfile.Hint(kind, slices.Concat(scaffold.Kinds, []string{"recipe", "types"})))
 			}
 		},
 	}
@@ -83,12 +90,19 @@ func (a *app) newPlugin(kind, name string, lang scaffold.Lang) error {
 func (a *app) printNew(kind string, result newResult) {
 	a.printWritten("Started a "+kind+":", result.Dir, result.Files)
 	where := "under a tool in"
-	if kind == "tool" {
+	if kind == "tool" || kind == "recipe" {
 		where = "to"
 	}
 	a.stdout.Line("\nTo use it, add this %s %s:", where, config.FileName)
 	for line := range strings.Lines(result.Entry) {
 		a.stdout.Line("  %s", strings.TrimSuffix(line, "\n"))
+	}
+	if kind == "recipe" {
+		a.printNext(
+			step{"$EDITOR " + shellWord(filepath.Join(result.Dir, "prompt.md")), "make it your own"},
+			step{"airlock run " + shellWord(result.Dir) + ` --allow-model local --input '{"text": "..."}'`, "call it once"},
+		)
+		return
 	}
 	code, test := "main.go", "go test"
 	if result.Lang == scaffold.TypeScript {

@@ -17,8 +17,8 @@ import (
 )
 
 // pluginForms is what help says of a PLUGIN argument.
-const pluginForms = `PLUGIN is a .go, .js or .ts file, a folder, a .wasm module, an Extism manifest, a
-package file or an oci:// reference.`
+const pluginForms = `PLUGIN is a .go, .js or .ts file, a recipe, a folder, a .wasm module, an Extism
+manifest, a package file or an oci:// reference.`
 
 // openPlugin turns a PLUGIN argument into its module and what that brings; load it
 // with its Start. A manifest's module is fetched only under the HTTP rules. In a
