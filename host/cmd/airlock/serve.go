@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"net"
 	"os"
@@ -15,11 +16,12 @@ import (
 	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/rollout"
 	"github.com/airlock/airlock/host/internal/serve"
+	"github.com/airlock/airlock/host/internal/term"
 )
 
 type serveFlags struct {
 	address, caller, logFormat, logLevel string
-	dev                                  bool
+	dev, proposer                        bool
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -32,8 +34,12 @@ standard error. It mirrors calls to the candidates in shadow, and picks up
 promotions and rollbacks while clients stay connected.
 
 With --dev it serves the sources and contracts that airlock.yaml names instead,
-and reloads each as it is saved. It promotes and records nothing.`,
-		Example: "  airlock serve\n  airlock serve --http 127.0.0.1:8080\n  airlock serve --dev",
+and reloads each as it is saved. It promotes and records nothing.
+
+With --proposer its client, an agent, can also read the tools' source and dev
+cases, try rewrites and propose them. The log then goes to .airlock/proposer.log,
+since it may tell of hidden cases. Over HTTP, give the agent a proposer's token.`,
+		Example: "  airlock serve\n  airlock serve --http 127.0.0.1:8080\n  airlock serve --dev\n  airlock serve --proposer",
 		Args:    takes(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := notEmpty(cmd, "http"); err != nil {
@@ -43,33 +49,40 @@ and reloads each as it is saved. It promotes and records nothing.`,
 				return usageError{err}
 			}
 			a.json = a.json && f.address != "" // standard output is the client's
-			return a.serve(cmd.Context(), f)
+			if f.proposer {
+				if !cmd.Flag("caller").Changed {
+					f.caller = serve.DefaultProposer
+				}
+				return a.serveProposer(cmd.Context(), f)
+			}
+			return a.serve(cmd.Context(), f, os.Stderr)
 		},
 	}
 	cmd.Flags().StringVar(&f.address, "http", "", "serve HTTP on `ADDR`, which needs a token unless it is loopback; port 0 takes any free one")
 	cmd.Flags().BoolVar(&f.dev, "dev", false, "serve the sources as they are saved, and leave the store alone")
+	cmd.Flags().BoolVar(&f.proposer, "proposer", false, "let the client try and propose rewrites, as the caller \"agent\"")
 	cmd.Flags().StringVar(&f.caller, "caller", serve.DefaultCaller, "the `NAME`, in budgets and records, of a client that shows no token")
 	cmd.Flags().StringVar(&f.logFormat, "log-format", "text", "log in `FORMAT`: text or json")
 	cmd.Flags().StringVar(&f.logLevel, "log-level", "info", "log from `LEVEL` up: debug, info, warn or error")
 	return cmd
 }
 
-func (f serveFlags) logger() (*slog.Logger, error) {
+func (f serveFlags) logger(to io.Writer) (*slog.Logger, error) {
 	var level slog.Level
 	if level.UnmarshalText([]byte(f.logLevel)) != nil {
 		return nil, usagef("--log-level must be debug, info, warn or error")
 	}
 	switch opts := (&slog.HandlerOptions{Level: level}); f.logFormat {
 	case "text":
-		return slog.New(slog.NewTextHandler(os.Stderr, opts)), nil
+		return slog.New(slog.NewTextHandler(to, opts)), nil
 	case "json":
-		return slog.New(slog.NewJSONHandler(os.Stderr, opts)), nil
+		return slog.New(slog.NewJSONHandler(to, opts)), nil
 	}
 	return nil, usagef("--log-format must be text or json")
 }
 
-func (a *app) serve(ctx context.Context, f serveFlags) error {
-	log, err := f.logger()
+func (a *app) serve(ctx context.Context, f serveFlags, logTo io.Writer) error {
+	log, err := f.logger(logTo)
 	if err != nil {
 		return err
 	}
@@ -94,7 +107,7 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 		start = serve.StartDev
 	}
 	server := start(ctx, r, buildVersion().Version, log)
-	server.Caller = f.caller
+	server.Caller, server.Proposer = f.caller, f.proposer
 	if listener == nil {
 		err = server.Stdio(ctx, a.stdin, os.Stdout)
 	} else if err = a.announce(server, listener, log); err != nil {
@@ -103,7 +116,8 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 		err = server.HTTP(ctx, listener)
 	}
 	if err := errors.Join(err, server.Close()); err != nil {
-		a.complain(err.Error()) // here, or it would pass for an interruption
+		// Here, or it would pass for an interruption.
+		term.New(logTo).Block(term.Red.Of("airlock: "), shorten(err.Error()))
 		return errFailed
 	}
 	return nil

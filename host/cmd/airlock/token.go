@@ -44,8 +44,9 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "create NAME",
 		Short: "Make a token, and print it once",
-		Long:  "Budgets and records go by NAME, so a second token of the same name can replace the first.",
-		Args:  takes("NAME"),
+		Long: "Budgets and records go by NAME, so a second token of the same name can replace the first.\n" +
+			"A proposer's token is for an agent that improves the tools. Its calls count for nothing in shadow or the watch.",
+		Args: takes("NAME"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flag("expires").Changed && lifetime <= 0 {
 				return usagef("--expires must be longer than zero")

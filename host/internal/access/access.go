@@ -12,7 +12,7 @@ import (
 	"github.com/airlock/airlock/host/internal/store"
 )
 
-// Role is what a token's holder may do. Each includes those before it.
+// Role is what a token's holder may do.
 type Role string
 
 // The roles.
@@ -22,12 +22,13 @@ const (
 	Reviewer Role = "reviewer"
 )
 
-// Roles lists them, from the least.
+// Roles lists them.
 var Roles = []Role{Caller, Proposer, Reviewer}
 
-// Includes reports whether r may do all that other may. An unknown role may do nothing.
+// Includes reports whether r may do all that other may. Every role may call, and an
+// unknown one may do nothing. A reviewer is no proposer: who judges does not propose.
 func (r Role) Includes(other Role) bool {
-	return slices.Index(Roles, r) >= max(slices.Index(Roles, other), 0)
+	return slices.Contains(Roles, r) && (other == r || other == Caller)
 }
 
 // Identity is who makes a request. Budgets and records go by its Name.

@@ -58,6 +58,15 @@ func Apply(base source.Files, reply string) (source.Files, error) {
 	return files, nil
 }
 
+// Write returns base with one whole file written, under the rules for one in a reply.
+func Write(base source.Files, name, content string) (source.Files, error) {
+	files := clone(base)
+	if err := (block{label: label{name: name}, lines: splitLines(content)}).write(files); err != nil {
+		return nil, fmt.Errorf("%s: %w", clip(name), err)
+	}
+	return files, nil
+}
+
 // Replace returns base with the one occurrence of old in a file replaced. It
 // is a search-and-replace block for a caller that has the parts already, so
 // old may be part of a line. An empty name is the file that has old in it.

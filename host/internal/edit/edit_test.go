@@ -235,7 +235,7 @@ func TestReplace(t *testing.T) {
 	if err != nil || string(got["tool.ts"]) != "a\r\nb e\r\n" {
 		t.Errorf("got %q, %v", got, err)
 	}
-	for old, want := range map[string]string{"": "is empty", " n": "more than once", "const n = 3;": "const n = 1;"} {
+	for old, want := range map[string]string{"": "is empty", " n": "more than once", "default (n)": "export default () => {"} {
 		if _, err := edit.Replace(toSource(one), "tool.ts", old, "x"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", old, err, want)
 		}

@@ -90,7 +90,7 @@ func (b block) withCommentLabel() block {
 func inside(name string) (string, error) {
 	clean := path.Clean(strings.ReplaceAll(name, `\`, "/"))
 	if !fs.ValidPath(clean) || clean == "." || clean[0] == '~' || strings.Contains(clean, ":") {
-		return "", fmt.Errorf("%s is outside the tool's folder: edit only the tool's own files, by relative paths", clip(name))
+		return "", fmt.Errorf("the path %q is outside the tool's folder: edit only the tool's own files, by relative paths", clip(name))
 	}
 	return clean, nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -48,6 +49,9 @@ func (t *text) nearest(old []string) int {
 		for i, line := range t.lines[start:min(start+len(old), len(t.lines))] {
 			score += shared(strings.TrimSpace(line), old[i])
 		}
+		if len(old) == 1 {
+			score = max(score, within(t.lines[start], old[0]))
+		}
 		if score > bestScore {
 			best, bestScore = start, score
 		}
@@ -65,6 +69,14 @@ func shared(a, b string) int {
 		tail++
 	}
 	return head + tail
+}
+
+// within is the length of the longest start or end of part that is in a line.
+func within(line, part string) int {
+	n := min(len(line), len(part))
+	head := sort.Search(n, func(i int) bool { return !strings.Contains(line, part[:i+1]) })
+	tail := sort.Search(n, func(i int) bool { return !strings.Contains(line, part[len(part)-i-1:]) })
+	return max(head, tail)
 }
 
 // clip shortens text that an error quotes.

@@ -32,10 +32,14 @@ func (s *Server) identityIn(r *http.Request) access.Identity {
 }
 
 func (s *Server) identity(token *auth.TokenInfo) access.Identity {
-	if token == nil {
-		return access.Identity{Name: cmp.Or(s.Caller, DefaultCaller), Role: access.Caller}
+	if token != nil {
+		return access.Identity{Name: token.UserID, Role: access.Role(token.Scopes[0])}
 	}
-	return access.Identity{Name: token.UserID, Role: access.Role(token.Scopes[0])}
+	who := access.Identity{Name: cmp.Or(s.Caller, DefaultCaller), Role: access.Caller}
+	if s.Proposer {
+		who.Role = access.Proposer
+	}
+	return who
 }
 
 // authenticated lets a request through if it has a token, or needs none. One that
@@ -70,14 +74,20 @@ func (s *Server) authenticated(next http.Handler, exposed bool) http.Handler {
 // whileValid stops a call when its token ends. To end its HTTP request is not enough:
 // in a session, a call outlives that.
 func (s *Server) whileValid(ctx context.Context, c *call, next rest) error {
-	extra := c.request.GetExtra()
+	ctx, done := untilRevoked(ctx, c.request)
+	defer done()
+	return next.run(ctx)
+}
+
+// untilRevoked returns a context that also ends with the request's token, if it has one.
+func untilRevoked(ctx context.Context, req mcp.Request) (_ context.Context, done func()) {
+	extra := req.GetExtra()
 	if extra == nil || extra.TokenInfo == nil {
-		return next.run(ctx)
+		return ctx, func() {}
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(extra.TokenInfo.Extra[validKey].(context.Context), cancel)()
-	return next.run(ctx)
+	stop := context.AfterFunc(extra.TokenInfo.Extra[validKey].(context.Context), cancel)
+	return ctx, func() { stop(); cancel() }
 }
 
 // until returns a request that is also cancelled when ctx ends.

@@ -34,6 +34,8 @@ const (
 type Server struct {
 	// Caller names a client that shows no token. Set it before Stdio or HTTP.
 	Caller string
+	// Proposer gives such a client that role. Set it only before Stdio.
+	Proposer bool
 
 	rollout rollout.Rollout
 	log     *slog.Logger

@@ -1,0 +1,127 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/workshop"
+)
+
+// How many weak fields, weak tags and events of a trace are shown.
+const (
+	maxWeak   = 10
+	maxEvents = 8
+)
+
+type casesArgs struct {
+	Tool, Ref, Search, Tag string
+	IDs                    []string
+	All                    bool
+	Limit, Offset          int
+}
+
+func readCases(ctx context.Context, w workshop.Workshop, a casesArgs) (string, error) {
+	found, err := w.Cases(ctx, a.Tool, a.Ref, workshop.CaseQuery{Text: a.Search, Tag: a.Tag, IDs: a.IDs, All: a.All, Limit: a.Limit, Offset: a.Offset})
+	if err != nil {
+		return "", err
+	}
+	var p page
+	p.line("%s %s: dev score %.3f, fails %d of %d dev cases.", found.Tool, found.Ref, found.Score, found.Failed, found.Total)
+	if found.Inconclusive {
+		p.line("Some cases could not be scored, so these figures are not final.")
+	}
+	if a.Offset == 0 && a.Search == "" && a.Tag == "" && len(a.IDs) == 0 {
+		p.weaknesses(found)
+	}
+	shown := p.cases(found.Cases)
+	switch end := a.Offset + shown; {
+	case shown == 0 && found.Matched == 0 && found.Failed > 0:
+		return p.next("no case matches. Search for less, or set all to take passing cases too."), nil
+	case shown == 0 && found.Failed == 0 && found.Total > 0:
+		return p.next("no failure is left to learn from. Set all to see passing cases."), nil
+	case end < found.Matched:
+		p.line("\nThat is %d of %d matching cases. For more, set offset %d.", shown, found.Matched, end)
+	default:
+		p.line("\nThat is the last of %d matching cases.", found.Matched)
+	}
+	return p.next("mend the commonest faults with general rules, by airlock_try with parent %q.", found.Ref), nil
+}
+
+// weaknesses says where most is to be gained.
+func (p *page) weaknesses(found workshop.Cases) {
+	p.fact("weakest fields", worst(sortedKeys(found.Fields), func(name string) (float64, string) {
+		f := found.Fields[name]
+		return f.FN + f.FP, fmt.Sprintf("%s (%.0f right, %.0f missed, %.0f wrong)", name, f.TP, f.FN, f.FP)
+	}))
+	p.fact("weakest tags", worst(sortedKeys(found.Tags), func(name string) (float64, string) {
+		t := found.Tags[name]
+		return (1 - t.Score) * float64(t.Cases), fmt.Sprintf("%s (%.2f on %d)", name, t.Score, t.Cases)
+	}))
+}
+
+// worst describes the names that lose most.
+func worst(names []string, judge func(name string) (loss float64, text string)) string {
+	loss := func(name string) float64 { n, _ := judge(name); return n }
+	names = slices.DeleteFunc(names, func(name string) bool { return loss(name) <= 0 })
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(loss(b), loss(a)) })
+	names = names[:min(len(names), maxWeak)]
+	for i, name := range names {
+		_, names[i] = judge(name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// cases writes as many as fit, and at least one.
+func (p *page) cases(cases []workshop.Case) (shown int) {
+	for _, c := range cases {
+		var one page
+		one.devCase(c)
+		if shown > 0 && p.Len()+one.Len() > roomFor {
+			break
+		}
+		p.WriteString(one.String())
+		shown++
+	}
+	return shown
+}
+
+func (p *page) devCase(c workshop.Case) {
+	about := fmt.Sprintf("%s, score %.2f", c.ID, c.Score)
+	if len(c.Tags) > 0 {
+		about += ", tags " + strings.Join(c.Tags, " ")
+	}
+	if c.Pinned {
+		about += ", pinned: it must not get worse"
+	}
+	p.fact("\ncase", about)
+	p.fact("input", compact(c.Input))
+	p.fact("expected", compact(c.Expected))
+	if compact(c.Output) != compact(c.Expected) {
+		p.fact("output", compact(c.Output))
+	}
+	p.fact("error", c.Error)
+	if !c.Passed {
+		p.fact("why", strings.Join(c.Reasons, "; "))
+	}
+	p.fact("critic", strings.Join(c.Findings, "; "))
+	for _, e := range c.Trace[:min(len(c.Trace), maxEvents)] {
+		p.fact("trace", describe(e))
+	}
+	if more := len(c.Trace) - maxEvents; more > 0 {
+		p.line("trace: %d more events", more)
+	}
+}
+
+func describe(e host.Event) string {
+	words := []string{e.Kind, e.Op, e.Target, e.Detail}
+	if e.Denied {
+		words = append(words, "(denied)")
+	} else if e.Failed {
+		words = append(words, "(failed)")
+	}
+	return strings.Join(slices.DeleteFunc(words, func(s string) bool { return s == "" }), " ")
+}
