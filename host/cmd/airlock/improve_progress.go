@@ -69,6 +69,8 @@ func (l *liveRun) describe(r store.Rewrite) string {
 	case improve.Repeat:
 		parts = append(parts, "the same as "+r.Try.ID)
 		r.Note, r.Problem = "", ""
+	case improve.Stopped:
+		parts = append(parts, "before its end")
 	default:
 		parts = append(parts, r.Try.ID)
 	}

@@ -14,21 +14,27 @@ import (
 
 // follow catches up with what the gate, people and other processes have done.
 func (l *loop) follow(ctx context.Context) error {
-	versions, err := store.Get(ctx, l.store, func(tx *store.Tx) ([]store.Version, error) { return tx.Versions(l.tool) })
+	var versions []store.Version
+	var terms []store.Term
+	err := l.store.View(ctx, func(tx *store.Tx) (err error) {
+		if versions, err = tx.Versions(l.tool); err == nil {
+			terms, err = tx.Terms(l.tool)
+		}
+		return err
+	})
 	if err != nil {
 		return err
+	} else if len(terms) == 0 {
+		return fmt.Errorf("%s has no live version", l.tool)
 	}
 	if l.contest.ledger, l.splitSpent, err = l.workshop.Ledger(ctx, l.tool); err != nil {
 		return err
 	}
-	live := slices.IndexFunc(versions, func(v store.Version) bool { return v.State == gate.Live })
-	if live < 0 {
-		return fmt.Errorf("%s has no live version", l.tool)
-	} else if id := versions[live].ID; id != l.kept.Live {
-		if err := l.recoverSent(ctx, id); err != nil {
+	if now := terms[0]; now.Seq != l.kept.Term {
+		if err := l.recoverSent(ctx, now.Version); err != nil {
 			return err
 		}
-		l.moveTo(id)
+		l.moveTo(now)
 	}
 	if !l.scored() {
 		if err := l.score(ctx); err != nil {
@@ -40,14 +46,15 @@ func (l *loop) follow(ctx context.Context) error {
 
 // moveTo holds the archive against a new live version. The tries stay only if it came from
 // among them: otherwise they would undo an operator's edit, or bring back what was rolled back.
-func (l *loop) moveTo(live string) {
+func (l *loop) moveTo(term store.Term) {
 	l.unscore()
-	if !slices.Contains(slices.Collect(maps.Values(l.kept.Proposed)), live) {
+	live := term.Version
+	if term.Action == string(gate.EventRollBack) || !slices.Contains(slices.Collect(maps.Values(l.kept.Proposed)), live) {
 		l.kept = store.Archive{}
 	}
 	l.kept.Tries = slices.DeleteFunc(l.kept.Tries, func(t store.Archived) bool { return l.kept.Proposed[t.ID] == live })
 	maps.DeleteFunc(l.kept.Proposed, func(_, version string) bool { return version == live })
-	l.kept.Live = live
+	l.kept.Live, l.kept.Term = live, term.Seq
 	l.run.SpentBefore, _ = l.purse.totals()
 }
 
@@ -125,7 +132,10 @@ func (l *loop) isRival(v store.Version) bool {
 	if l.archive.goal == workshop.GoalSpeed {
 		return v.Route == gate.RouteFaster && (v.State.Waiting() || turnedAway) || turnedAway && has(gate.CodeNotFaster)
 	}
-	return v.State.Waiting() || turnedAway && (v.Route == gate.RouteBetter || has(gate.CodeHiddenFailed) && l.contest.ledger.Fails > 0)
+	if has(gate.CodeHiddenFailed) && !v.State.Waiting() {
+		return turnedAway && l.contest.ledger.Fails > 0
+	}
+	return v.State.Waiting() || turnedAway && v.Hidden != ""
 }
 
 // abandon removes the try that became a dead end.

@@ -102,7 +102,6 @@ func (l *loop) check(ctx context.Context, t *config.Tool) error {
 	if t.Corpus == "" {
 		return fmt.Errorf(`%s has no cases to improve on: add "corpus: FILE" and "scorers: [exact]" to tools.%[1]s in %s`, t.Name, config.FileName)
 	}
-	// The workshop would leave the faulty line out of its error.
 	if _, err := l.rollout.Project.Cases(t, t.Corpus); err != nil {
 		return err
 	}
@@ -110,7 +109,7 @@ func (l *loop) check(ctx context.Context, t *config.Tool) error {
 	if err == nil && live.Language == workshop.Prebuilt {
 		return fmt.Errorf("the live version of %s is prebuilt, so there is no source to rewrite: first propose one, with airlock propose %[1]s PATH", t.Name)
 	}
-	return err
+	return workshop.Cause(err)
 }
 
 // open takes up the last run, or else starts one.
@@ -139,6 +138,7 @@ func (l *loop) open(ctx context.Context) error {
 	l.purse = &purse{limit: l.Settings.Budget, spent: l.run.Spent, written: l.run.Spent, write: func(ctx context.Context, spent model.Usage) error {
 		return l.store.Update(ctx, func(tx *store.Tx) error { return tx.ChargeImprovement(id, spent) })
 	}}
+	l.workshop.Payer = l.purse
 	return err
 }
 

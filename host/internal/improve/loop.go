@@ -50,7 +50,7 @@ func (l *loop) work(ctx context.Context) ending {
 		case ctx.Err() != nil:
 			return ending{stop: StopInterrupted}
 		case err != nil:
-			return cmp.Or(l.purse.refused(), ending{StopOutage, err.Error()})
+			return cmp.Or(l.purse.refused(), ending{StopOutage, workshop.Cause(err).Error()})
 		}
 	}
 }

@@ -127,7 +127,7 @@ func (l *loop) fail(ctx context.Context, r *result, err error) {
 	case errors.Is(err, proposer.ErrUnusable):
 		r.Outcome = Unusable
 	default:
-		r.Outcome = Outage
+		r.Outcome, r.Problem = Outage, workshop.Cause(err).Error() // which no proposer is shown
 	}
 }
 

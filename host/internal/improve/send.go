@@ -53,7 +53,7 @@ func (l *loop) send(ctx context.Context, try entry) error {
 		if ctx.Err() == nil { // it would fail in the same way at the start of every run
 			l.kept.Sending = ""
 		}
-		return fmt.Errorf("cannot propose %s: %w", try.ID, err)
+		return fmt.Errorf("cannot propose %s: %w", try.ID, workshop.Cause(err))
 	}
 	if _, after := l.purse.totals(); after > refusals {
 		return model.ErrBudget

@@ -7,8 +7,9 @@ import (
 
 // Archive is what runs of improve, on one tool and for one goal, hand on to each other.
 type Archive struct {
-	// Live is the version that the tries are held against.
+	// Live is the version that the tries are held against, and Term the Seq of its term.
 	Live  string     `json:"live"`
+	Term  int64      `json:"term"`
 	Tries []Archived `json:"tries"`
 	// Proposed has the version that each proposed try became, until that goes live.
 	Proposed map[string]string `json:"proposed,omitempty"`
