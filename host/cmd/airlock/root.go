@@ -32,10 +32,11 @@ func (a *app) rootCommand() *cobra.Command {
 	group(root, "Ship", a.proposeCommand(), a.statusCommand(), a.showCommand(), a.replayCommand(), a.approveCommand(),
 		a.rejectCommand(), a.rollbackCommand(), a.checkoutCommand(), a.logCommand())
 	group(root, "Improve", a.improveCommand(), a.triesCommand(), a.rateCommand())
-	group(root, "Operate", a.serveCommand(), a.callsCommand(), a.watchCommand(), a.auditCommand(), a.pinCommand(), a.tokenCommand())
+	group(root, "Operate", a.serveCommand(), a.uiCommand(), a.callsCommand(), a.watchCommand(), a.auditCommand(), a.pinCommand(), a.tokenCommand(), a.notifyCommand())
+	group(root, "Keep the store", a.backupCommand(), a.restoreCommand(), a.gcCommand(), a.exportCommand(), a.importCommand())
 	group(root, "Write plugins", a.newCommand(), a.runCommand(), a.buildCommand(), a.inspectCommand(), a.verifyCommand())
 	group(root, "Share plugins", a.packCommand(), a.keygenCommand(), a.signCommand(), a.pushCommand(), a.pullCommand())
-	root.AddCommand(a.runtimeCommand(), a.doctorCommand(), a.versionCommand())
+	root.AddCommand(a.runtimeCommand(), a.schemaCommand(), a.completionCommand(), a.doctorCommand(), a.versionCommand())
 	return root
 }
 

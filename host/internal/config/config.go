@@ -34,6 +34,8 @@ type Project struct {
 	Upstreams   map[string]*Upstream
 	Server      Server
 	Ranking     Ranking
+	Notify      []Hook
+	Git         Git
 
 	read []string // this file, and the schemas
 }
@@ -69,6 +71,8 @@ func (l *loader) project(text []byte) (*Project, error) {
 			"mcpServers":   set(&p.Upstreams, readUpstreams),
 			"server":       set(&p.Server, readServer),
 			"ranking":      set(&p.Ranking, readRanking),
+			"notify":       set(&p.Notify, readNotify),
+			"git":          set(&p.Git, readGit),
 		})
 		if allKnown {
 			l.checkReferences(p)

@@ -7,6 +7,7 @@ type Server struct {
 	Audit   Audit
 	HTTP    HTTP
 	Confirm Confirm
+	Console Console
 }
 
 func readServer(n *node) (s Server) {
@@ -16,6 +17,7 @@ func readServer(n *node) (s Server) {
 		"audit":   set(&s.Audit, readAudit),
 		"http":    set(&s.HTTP, readHTTP),
 		"confirm": set(&s.Confirm, readConfirm),
+		"console": set(&s.Console, readConsole),
 	})
 	return s
 }

@@ -33,6 +33,11 @@ func (e *Evidence) inconclusive() bool {
 		slices.ContainsFunc(e.Callers, func(c CallerResults) bool { return c.Inconclusive })
 }
 
+// foundSpent reports whether the hidden split was spent, which a rotation may have mended.
+func (e *Evidence) foundSpent() bool {
+	return slices.ContainsFunc(e.Verdict.Reasons, func(r gate.Reason) bool { return r.Code == gate.CodeSplitSpent })
+}
+
 // DevResults compare a candidate with the live version on the dev split.
 type DevResults struct {
 	gate.Comparison

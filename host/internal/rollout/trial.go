@@ -84,7 +84,7 @@ func (t *trial) settled(ctx context.Context) (settled bool, err error) {
 		if err = t.Project.Store.BlobJSON(j.Evidence, &t.evidence); err == nil && j.Hidden != "" {
 			err = t.Project.Store.BlobJSON(j.Hidden, &hidden)
 		}
-		settled = !t.evidence.inconclusive() && hidden.Fault == ""
+		settled = !t.evidence.inconclusive() && !t.evidence.foundSpent() && hidden.Fault == ""
 		return err
 	})
 	return settled, err

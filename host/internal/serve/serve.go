@@ -53,6 +53,7 @@ type Server struct {
 	proposers proposers
 	improver  improver
 	watcher   watcher
+	notifier  notifier
 
 	mu    sync.Mutex
 	slots map[string]*slot // by tool; once Start has returned, only poll changes it

@@ -49,5 +49,5 @@ type follower interface {
 }
 
 func (s *Server) parts() []part {
-	return []part{&s.metrics, &s.recorder, &s.spending, &s.guards, &s.upstreams, &s.proposers, &s.improver, &s.watcher}
+	return []part{&s.metrics, &s.recorder, &s.spending, &s.guards, &s.upstreams, &s.proposers, &s.improver, &s.watcher, &s.notifier}
 }
