@@ -19,7 +19,7 @@ const (
 	maxRemark = 500  // bytes of a reason, finding, note or event
 	maxText   = 3000 // bytes of a diff or a build's errors
 	maxListed = 8    // reasons, findings or events of one case
-	maxTotals = 15   // tags, or fields
+	maxTotals = 30   // tags, or fields
 )
 
 // fence encloses text in more backticks than it has in a row, so it cannot get out.
