@@ -20,29 +20,18 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/jail"
 )
 
 // exitTime is what a process is given after its input ends, and again after it is told to stop.
 const exitTime = time.Second
-
-// inherited is all that a process gets of Airlock's environment.
-var inherited = []string{
-	"HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TMPDIR", "TZ", "USER",
-	"APPDATA", "COMSPEC", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATHEXT", "PROCESSOR_ARCHITECTURE",
-	"PROGRAMFILES", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TMP", "USERNAME", "USERPROFILE",
-}
 
 // behind lists the folders of the projects that a process is an upstream of. A client's
 // file often has Airlock's own entry, which would otherwise start itself without end.
 const behind = "AIRLOCK_BEHIND"
 
 func environment(launch config.Launch) []string {
-	env := []string{behind + "=" + launch.Dir + string(os.PathListSeparator) + os.Getenv(behind)}
-	for _, name := range inherited {
-		if value, ok := os.LookupEnv(name); ok {
-			env = append(env, name+"="+value)
-		}
-	}
+	env := append(jail.Environ(), behind+"="+launch.Dir+string(os.PathListSeparator)+os.Getenv(behind))
 	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
 		env = append(env, name+"="+launch.Env[name])
 	}
@@ -75,7 +64,7 @@ func (l *link) spawn(launch config.Launch) (mcp.Transport, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, err := startGroup(cmd)
+	g, err := jail.StartGroup(cmd)
 	if err != nil && strings.Contains(launch.Command, " ") {
 		return nil, fmt.Errorf(`%w: "command" is only the program, and its arguments go in "args"`, err)
 	} else if err != nil {
@@ -88,7 +77,7 @@ func (l *link) spawn(launch config.Launch) (mcp.Transport, error) {
 	go p.writeInput()
 	go func() {
 		_ = cmd.Wait() // ProcessState says the same
-		g.kill()
+		g.Kill()
 		toStdout.Close()
 		toStderr.Close()
 		reading.Wait()
@@ -99,9 +88,9 @@ func (l *link) spawn(launch config.Launch) (mcp.Transport, error) {
 	return &tapped{link: l, transport: p}, nil
 }
 
-func (p *process) stop(g *group) {
+func (p *process) stop(g *jail.Group) {
 	p.stdin.Close()
-	for _, insist := range []func(){g.terminate, g.kill} {
+	for _, insist := range []func(){g.Terminate, g.Kill} {
 		select {
 		case <-p.exited:
 		case <-time.After(exitTime):
