@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -37,19 +38,36 @@ func (r Rollout) NoteChanges(ctx context.Context, tools ...string) error {
 	var errs []error
 	for _, name := range tools {
 		if t := cfg.Tools[name]; t != nil {
-			errs = append(errs, r.noteChanges(ctx, t, nil))
+			errs = append(errs, r.noteChanges(ctx, t, func(s *store.Setup) (string, error) { return r.seeCorpusFile(t, s) }))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// noteChangesOn is NoteChanges for a tool whose corpus has been read.
-func (r Rollout) noteChangesOn(ctx context.Context, g *grounds) error {
-	return r.noteChanges(ctx, g.tool, g.corpus)
+// noteGrounds is NoteChanges for a tool whose corpus has been read.
+func (r Rollout) noteGrounds(ctx context.Context, g *grounds) error {
+	return r.noteChanges(ctx, g.tool, func(s *store.Setup) (string, error) { return r.seeCorpus(g.corpus, s) })
 }
 
-// noteChanges reads the corpus if cases is nil. It writes nothing unless something differs.
-func (r Rollout) noteChanges(ctx context.Context, t *config.Tool, cases *corpus.Corpus) error {
+// fewCases can be told apart, at about 10 µs each, without slowing an evaluation.
+const fewCases = 2000
+
+// noteChangesOn is noteGrounds for an evaluation. It leaves the changes of a large corpus
+// to the next operation, and of one that is new keeps only the hash.
+func (r Rollout) noteChangesOn(ctx context.Context, g *grounds) error {
+	if len(g.corpus.Cases) <= fewCases {
+		return r.noteGrounds(ctx, g)
+	}
+	return r.noteChanges(ctx, g.tool, func(s *store.Setup) (string, error) {
+		if s.Cases == "" {
+			s.Corpus = cmp.Or(s.Corpus, g.corpus.Hash)
+		}
+		return "", nil
+	})
+}
+
+// noteChanges writes nothing unless something differs.
+func (r Rollout) noteChanges(ctx context.Context, t *config.Tool, seeCorpus func(*store.Setup) (string, error)) error {
 	if r.Project.Scratch() {
 		return nil
 	}
@@ -62,7 +80,7 @@ func (r Rollout) noteChanges(ctx context.Context, t *config.Tool, cases *corpus.
 	if err != nil {
 		return err
 	}
-	change, err := r.seeCorpus(t, cases, &now)
+	change, err := seeCorpus(&now)
 	if err != nil || now == old {
 		return err
 	}
@@ -99,50 +117,45 @@ func (r Rollout) seeSettings(t *config.Tool, s *store.Setup) ([]string, error) {
 	return after.changesFrom(before), err
 }
 
-// seeCorpus is seeSettings for the corpus.
-func (r Rollout) seeCorpus(t *config.Tool, cases *corpus.Corpus, s *store.Setup) (change string, err error) {
-	if cases == nil {
-		if cases = r.readIfSaved(t, s); cases == nil {
-			return "", nil
-		}
-	} else if cases.Hash != s.Corpus {
-		s.Stamp = "" // nobody knows what the file was like when they were read
-	}
-	if cases.Hash == s.Corpus {
+// seeCorpus is seeSettings for the corpus, which is empty for a tool that has none.
+func (r Rollout) seeCorpus(c *corpus.Corpus, s *store.Setup) (change string, err error) {
+	same, unseen := c.Hash == s.Corpus, s.Corpus == "" && s.Cases == ""
+	if same && s.Cases != "" {
 		return "", nil
 	}
-	var before []byte
-	if s.Cases != "" {
-		before, err = r.Project.Store.Blob(s.Cases)
+	after := caseKeys(c.Cases)
+	if !same && !unseen {
+		change = "changed" // is all that can be said without the keys that it had
+		if before, err := r.Project.Store.Blob(s.Cases); err == nil {
+			change = cmp.Or(corpusChange(before, after), change)
+		}
 	}
-	after := caseKeys(cases.Cases)
-	if change = corpusChange(before, after); err != nil {
-		change = "changed" // a damaged record of how it was must not stand in the way
-	}
-	s.Corpus = cases.Hash
+	s.Corpus, s.Stamp = c.Hash, ""
 	s.Cases, err = r.Project.Store.Put(after)
 	return change, err
 }
 
-// readIfSaved returns a tool's corpus and sets the stamp, unless its file has that stamp
-// already, or cannot be read.
-func (r Rollout) readIfSaved(t *config.Tool, s *store.Setup) *corpus.Corpus {
+// seeCorpusFile is seeCorpus, unless the file is as it was or cannot be read.
+func (r Rollout) seeCorpusFile(t *config.Tool, s *store.Setup) (change string, err error) {
 	if t.Corpus == "" {
-		s.Stamp = ""
-		return &corpus.Corpus{}
+		return r.seeCorpus(&corpus.Corpus{}, s)
 	}
-	info, err := os.Stat(t.Corpus)
-	if err != nil {
-		return nil
-	}
-	stamp := fmt.Sprint(t.Corpus, " ", info.Size(), " ", info.ModTime().UnixNano())
+	stamp := stampOf(t.Corpus)
 	if stamp == s.Stamp {
-		return nil
+		return "", nil
 	}
-	cases, err := r.Project.Cases(r.Project.WithSchemas(t), t.Corpus)
+	if c, unreadable := r.Project.Cases(r.Project.WithSchemas(t), t.Corpus); unreadable == nil {
+		change, err = r.seeCorpus(c, s)
+		s.Stamp = stamp
+	}
+	return change, err
+}
+
+// stampOf changes when a file is saved. It is empty if there is no such file.
+func stampOf(path string) string {
+	info, err := os.Stat(path)
 	if err != nil {
-		return nil
+		return ""
 	}
-	s.Stamp = stamp
-	return cases
+	return fmt.Sprint(path, " ", info.Size(), " ", info.ModTime().UnixNano())
 }

@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -85,5 +84,5 @@ func corpusChange(before, after []byte) string {
 	say(inputs-labels, "relabelled")
 	say(labels-splits, "moved to the other split")
 	say(splits-wholes, "with another id, group, tag, pin, recording or assertion")
-	return cmp.Or(strings.Join(parts, ", "), "changed")
+	return strings.Join(parts, ", ")
 }

@@ -63,3 +63,25 @@ func TestShowHasTheChangesSinceTheLiveVersionWentLive(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestAnEvaluationLeavesALargeCorpusToOthers(t *testing.T) {
+	f := newFixture(t)
+	for i, want := range [][]string{nil, {"corpus: changed"}, {"corpus: 1 case added"}} {
+		f.clock = f.clock.Add(time.Minute)
+		f.write("cases.jsonl", cases(fewCases+1+i))
+		check(f.noteChangesOn(f.ctx, must(f.grounds("t"))))
+		if want == nil {
+			continue
+		}
+		if got := reasonsOf(must(f.Changes(f.ctx, "t", f.clock))); !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAFirstCorpusIsAChange(t *testing.T) {
+	f := newFixture(t, "    corpus: cases.jsonl\n", "")
+	check(f.NoteChanges(f.ctx))
+	f.configure("    scorers:", "    corpus: cases.jsonl\n    scorers:")
+	f.wantText(reasonsOf(must(f.Changes(f.ctx, "t", f.clock))), "corpus: 100 cases added")
+}

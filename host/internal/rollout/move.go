@@ -61,7 +61,7 @@ func (r Rollout) decide(ctx context.Context, v store.Version, f func(*mover) err
 	for trials := 0; ; trials++ {
 		g, err := r.grounds(v.Tool)
 		if err == nil {
-			err = r.noteChangesOn(ctx, g)
+			err = r.noteGrounds(ctx, g)
 		}
 		if err != nil {
 			return v, err

@@ -64,7 +64,7 @@ func (r Rollout) Propose(ctx context.Context, name string, opts ProposeOptions) 
 	}
 	g, err := r.groundsOn(t)
 	if err == nil {
-		err = r.noteChangesOn(ctx, g)
+		err = r.noteGrounds(ctx, g)
 	}
 	if err != nil {
 		return Outcome{}, err
