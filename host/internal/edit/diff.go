@@ -2,7 +2,6 @@ package edit
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,21 +10,21 @@ import (
 const devNull = "/dev/null"
 
 var (
-	hunkLine = regexp.MustCompile(`^@@ *-(\d+)(?:,(\d+))? +\+\d+(?:,(\d+))? *@@`)
-	gitLine  = regexp.MustCompile(`^diff --git (\S+) (\S+)`)
+	hunkLine = lazy(`^@@ *-(\d+)(?:,(\d+))? +\+\d+(?:,(\d+))? *@@`)
+	gitLine  = lazy(`^diff --git (\S+) (\S+)`)
 	// The envelope that OpenAI's models are trained to write.
-	patchLine = regexp.MustCompile(`^\*\*\* (Update|Add|Delete) File: *(.+)$`)
-	extraLine = regexp.MustCompile(`^(index |(new|deleted) file mode |(old|new) mode |(dis)?similarity index |rename (from|to) |\*\*\* Move to: )`)
+	patchLine = lazy(`^\*\*\* (Update|Add|Delete) File: *(.+)$`)
+	extraLine = lazy(`^(index |(new|deleted) file mode |(old|new) mode |(dis)?similarity index |rename (from|to) |\*\*\* Move to: )`)
 )
 
 func startsDiff(lines []string) bool {
-	return startsFile(lines) || hunkLine.MatchString(lines[0]) || strings.HasPrefix(lines[0], "@@ ... @@")
+	return startsFile(lines) || hunkLine().MatchString(lines[0]) || strings.HasPrefix(lines[0], "@@ ... @@")
 }
 
 // startsFile reports whether lines begin with the header of a file's diff.
 func startsFile(lines []string) bool {
 	_, _, ok := fileHeader(lines)
-	return ok || gitLine.MatchString(lines[0]) || patchLine.MatchString(lines[0])
+	return ok || gitLine().MatchString(lines[0]) || patchLine().MatchString(lines[0])
 }
 
 // fileHeader reads the lines --- and +++. Since a hunk can have such lines
@@ -77,10 +76,10 @@ func (s *scanner) diff() {
 }
 
 func (s *scanner) diffHeader() (from, to string) {
-	if m := gitLine.FindStringSubmatch(s.lines[s.at]); m != nil {
+	if m := gitLine().FindStringSubmatch(s.lines[s.at]); m != nil {
 		from, to = withoutSides(m[1], m[2])
 		s.at++
-	} else if m := patchLine.FindStringSubmatch(s.lines[s.at]); m != nil {
+	} else if m := patchLine().FindStringSubmatch(s.lines[s.at]); m != nil {
 		from, to = m[2], m[2]
 		switch m[1] {
 		case "Add":
@@ -90,7 +89,7 @@ func (s *scanner) diffHeader() (from, to string) {
 		}
 		s.at++
 	}
-	for ; s.at < len(s.lines) && extraLine.MatchString(s.lines[s.at]); s.at++ {
+	for ; s.at < len(s.lines) && extraLine().MatchString(s.lines[s.at]); s.at++ {
 		if line := s.lines[s.at]; strings.HasPrefix(line, "new file") {
 			from = devNull
 		} else if strings.HasPrefix(line, "deleted file") {
@@ -166,7 +165,7 @@ func (s *scanner) hunkGoesOn() bool {
 }
 
 func (s *scanner) endsFile(i int) bool {
-	return startsFile(s.lines[i:]) || strings.HasPrefix(s.lines[i], "*** End ") || searchLine.MatchString(s.lines[i])
+	return startsFile(s.lines[i:]) || strings.HasPrefix(s.lines[i], "*** End ") || searchLine().MatchString(s.lines[i])
 }
 
 func (s *scanner) skipBlank(i int) int {

@@ -13,6 +13,7 @@ import (
 	"maps"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/airlock/airlock/host/internal/source"
 )
@@ -84,16 +85,21 @@ func Replace(base source.Files, name, old, replacement string) (source.Files, er
 	return files, nil
 }
 
-var blankLines = regexp.MustCompile(`\n{3,}`)
+var blankLines = lazy(`\n{3,}`)
 
 // Prose returns the reply without its edits, other fenced code and reasoning.
 func Prose(reply string) string {
 	_, prose := scan(reply)
-	return strings.TrimSpace(blankLines.ReplaceAllString(strings.Join(prose, "\n"), "\n\n"))
+	return strings.TrimSpace(blankLines().ReplaceAllString(strings.Join(prose, "\n"), "\n\n"))
 }
 
 func clone(base source.Files) source.Files {
 	files := make(source.Files, len(base))
 	maps.Copy(files, base)
 	return files
+}
+
+// lazy compiles a pattern at its first use, and so not in every command's start.
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

@@ -20,7 +20,7 @@ type hunk struct {
 }
 
 func newHunk(header string) hunk {
-	m := hunkLine.FindStringSubmatch(header)
+	m := hunkLine().FindStringSubmatch(header)
 	if m == nil {
 		return hunk{}
 	}

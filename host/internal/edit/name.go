@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,15 +19,15 @@ type label struct {
 }
 
 var (
-	pathWord = regexp.MustCompile(`(?i)^(?:[a-z]:)?[\pL\pN_.~@+/\\-]*(?:\.(?:[cm]?[jt]sx?|go|mod|sum|jsonl?|ya?ml|toml|txt|md|[ct]sv|html|xml|tmpl|wasm|env|sh|[chs])|[\pL\pN][/\\][\pL\pN_-]+\.\w{1,5})$|^(?:~|\.\.)?/[\w.-]+/[\w./-]+$|^\.\./[\w.-]+$`)
-	anyFile  = regexp.MustCompile(`^\S*\.[A-Za-z]\w*$`)
+	pathWord = lazy(`(?i)^(?:[a-z]:)?[\pL\pN_.~@+/\\-]*(?:\.(?:[cm]?[jt]sx?|go|mod|sum|jsonl?|ya?ml|toml|txt|md|[ct]sv|html|xml|tmpl|wasm|env|sh|[chs])|[\pL\pN][/\\][\pL\pN_-]+\.\w{1,5})$|^(?:~|\.\.)?/[\w.-]+/[\w./-]+$|^\.\./[\w.-]+$`)
+	anyFile  = lazy(`^\S*\.[A-Za-z]\w*$`)
 	// The words that stand beside a name in a heading.
-	filler  = regexp.MustCompile(`(?i)^(?:\d+\.?|[-=>/+]+|file(?:name|path)?|path|new|updated?|modified|complete|full|whole|final|rewritten|revised|fixed|create|contents?|version|source)$`)
-	newWord = regexp.MustCompile(`(?i)\b(?:new|create|add)\b`)
-	comment = regexp.MustCompile(`^\s*(?://|#|/\*|<!--)(.*?)(?:\*/|-->)?\s*$`)
+	filler  = lazy(`(?i)^(?:\d+\.?|[-=>/+]+|file(?:name|path)?|path|new|updated?|modified|complete|full|whole|final|rewritten|revised|fixed|create|contents?|version|source)$`)
+	newWord = lazy(`(?i)\b(?:new|create|add)\b`)
+	comment = lazy(`^\s*(?://|#|/\*|<!--)(.*?)(?:\*/|-->)?\s*$`)
 )
 
-func isPath(word string) bool { return pathWord.MatchString(word) }
+func isPath(word string) bool { return pathWord().MatchString(word) }
 
 // first returns the first label that has a name.
 func first(labels ...label) label {
@@ -49,18 +48,18 @@ func labelOfLine(line string) label {
 			return label{}
 		case isPath(word):
 			l.name = word
-		case word != "" && !filler.MatchString(word):
+		case word != "" && !filler().MatchString(word):
 			l.unsure = true
 		}
 	}
-	l.isNew = newWord.MatchString(line)
+	l.isNew = newWord().MatchString(line)
 	return l
 }
 
 // labelOfInfo reads what follows a fence: "ts:util.ts", `ts title="util.ts"` and the like.
 func labelOfInfo(info string) label {
 	for _, word := range strings.FieldsFunc(info, func(r rune) bool { return strings.ContainsRune(" \t:=\"'{}[](),", r) }) {
-		if isPath(word) || anyFile.MatchString(word) && word[0] != '.' {
+		if isPath(word) || anyFile().MatchString(word) && word[0] != '.' {
 			return label{name: word}
 		}
 	}
@@ -75,7 +74,7 @@ func (b block) withCommentLabel() block {
 	}
 	if name := strings.TrimSpace(b.lines[0]); isPath(name) && len(b.lines) > 1 {
 		b.label, b.lines = label{name: name, unsure: true, isNew: b.name == name && b.isNew}, b.lines[1:]
-	} else if m := comment.FindStringSubmatch(b.lines[0]); m != nil {
+	} else if m := comment().FindStringSubmatch(b.lines[0]); m != nil {
 		if l := labelOfLine(m[1]); l.name != "" && !l.unsure {
 			b.label = label{name: l.name, unsure: true, isNew: true}
 			if path.Ext(l.name) == ".json" { // which has no comments

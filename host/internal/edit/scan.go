@@ -2,20 +2,19 @@ package edit
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
-	fenceLine  = regexp.MustCompile("^([ \t]*)(`{3,}|~{3,})[ \t]*([^`]*?)[ \t]*$")
-	searchLine = regexp.MustCompile(`^\s*(?:<{4,}|-{7}) ?(?:SEARCH|ORIGINAL)\b>?:?\s*(.*)$`)
-	divideLine = regexp.MustCompile(`^\s*={5,9}\s*$`)
-	endLine    = regexp.MustCompile(`^\s*(?:>{4,}|\+{7}) ?(?:REPLACE|UPDATED)\s*$`)
-	thinkTag   = regexp.MustCompile(`^\s*<(think|thinking|thought|reasoning|scratchpad)>`)
-	thinkEnd   = regexp.MustCompile(`</think(?:ing)?>\s*$`)
-	fileTag    = regexp.MustCompile(`^\s*<file\s+(?:path|name)=["']([^"']+)["']\s*>\s*$`)
-	deleteLine = regexp.MustCompile("(?i)^[#*\\s]*(?:delete|remove file)(?: file)?[:*]* +[`*]*([^\\s`*]+?)[`*.]*\\s*$")
+	fenceLine  = lazy("^([ \t]*)(`{3,}|~{3,})[ \t]*([^`]*?)[ \t]*$")
+	searchLine = lazy(`^\s*(?:<{4,}|-{7}) ?(?:SEARCH|ORIGINAL)\b>?:?\s*(.*)$`)
+	divideLine = lazy(`^\s*={5,9}\s*$`)
+	endLine    = lazy(`^\s*(?:>{4,}|\+{7}) ?(?:REPLACE|UPDATED)\s*$`)
+	thinkTag   = lazy(`^\s*<(think|thinking|thought|reasoning|scratchpad)>`)
+	thinkEnd   = lazy(`</think(?:ing)?>\s*$`)
+	fileTag    = lazy(`^\s*<file\s+(?:path|name)=["']([^"']+)["']\s*>\s*$`)
+	deleteLine = lazy("(?i)^[#*\\s]*(?:delete|remove file)(?: file)?[:*]* +[`*]*([^\\s`*]+?)[`*.]*\\s*$")
 
 	errCutOff = errors.New("it is never closed, so the reply was cut off: send it again, shorter, with search-and-replace blocks")
 )
@@ -43,9 +42,9 @@ func scan(reply string) (blocks []block, prose []string) {
 func (s *scanner) run() {
 	for s.at < len(s.lines) && len(s.blocks) <= maxBlocks {
 		switch line := s.lines[s.at]; {
-		case searchLine.MatchString(line):
+		case searchLine().MatchString(line):
 			s.search()
-		case endLine.MatchString(line):
+		case endLine().MatchString(line):
 			s.add(block{kind: search, line: s.number(), err: errors.New("it ends here and has no start: begin it with the line <<<<<<< SEARCH")})
 			s.at++
 		case startsDiff(s.lines[s.at:]):
@@ -59,16 +58,16 @@ func (s *scanner) run() {
 
 // markup reads what starts at line, and reports false if that is plain prose.
 func (s *scanner) markup(line string) bool {
-	if m := fenceLine.FindStringSubmatch(line); m != nil {
+	if m := fenceLine().FindStringSubmatch(line); m != nil {
 		s.fence(m[1], m[2], m[3])
-	} else if m := fileTag.FindStringSubmatch(line); m != nil {
+	} else if m := fileTag().FindStringSubmatch(line); m != nil {
 		s.tagged(m[1])
-	} else if m := thinkTag.FindStringSubmatch(line); m != nil {
+	} else if m := thinkTag().FindStringSubmatch(line); m != nil {
 		s.skipThought("</" + m[1] + ">")
-	} else if m := deleteLine.FindStringSubmatch(line); m != nil && isPath(m[1]) {
+	} else if m := deleteLine().FindStringSubmatch(line); m != nil && isPath(m[1]) {
 		s.add(block{kind: removal, line: s.number(), label: label{name: m[1]}})
 		s.at++
-	} else if thinkEnd.MatchString(line) { // the server's template opened it
+	} else if thinkEnd().MatchString(line) { // the server's template opened it
 		*s = scanner{lines: s.lines, at: s.at + 1}
 	} else {
 		return false
@@ -118,9 +117,9 @@ func (s *scanner) skipThought(end string) {
 
 func (s *scanner) search() {
 	b := block{kind: search, line: s.number()}
-	b.label = first(labelOfLine(searchLine.FindStringSubmatch(s.lines[s.at])[1]), s.heading(), s.last)
+	b.label = first(labelOfLine(searchLine().FindStringSubmatch(s.lines[s.at])[1]), s.heading(), s.last)
 	rest := s.lines[s.at+1:]
-	end := slices.IndexFunc(rest, endLine.MatchString)
+	end := slices.IndexFunc(rest, endLine().MatchString)
 	if end < 0 {
 		b.err = errors.New("it has no line >>>>>>> REPLACE, so it may have been cut off: send it again, complete")
 		s.at = len(s.lines)
@@ -132,13 +131,13 @@ func (s *scanner) search() {
 }
 
 func divide(body []string) (old, replacement []string, err error) {
-	i := slices.IndexFunc(body, divideLine.MatchString)
+	i := slices.IndexFunc(body, divideLine().MatchString)
 	switch {
-	case slices.ContainsFunc(body, searchLine.MatchString):
+	case slices.ContainsFunc(body, searchLine().MatchString):
 		return nil, nil, errors.New("another block starts inside it: end each with the line >>>>>>> REPLACE")
 	case i < 0:
 		return nil, nil, errors.New("it has no line ======= between the old lines and the new: add one")
-	case slices.ContainsFunc(body[i+1:], divideLine.MatchString):
+	case slices.ContainsFunc(body[i+1:], divideLine().MatchString):
 		return nil, nil, errors.New("it has more than one line =======: keep one, or send a diff or the whole file")
 	}
 	return body[:i], body[i+1:], nil
@@ -147,7 +146,7 @@ func divide(body []string) (old, replacement []string, err error) {
 // tagged reads a file between <file path="..."> and </file>.
 func (s *scanner) tagged(name string) {
 	rest := s.lines[s.at+1:]
-	if len(rest) > 0 && fenceLine.MatchString(rest[0]) {
+	if len(rest) > 0 && fenceLine().MatchString(rest[0]) {
 		s.prose = append(s.prose, name) // the fence's heading
 		s.at++
 		return
@@ -176,11 +175,11 @@ func (s *scanner) fence(indent, marks, info string) {
 func fenceEnd(lines []string, indent, marks string) int {
 	depth, inSearch := 0, false
 	for i, line := range lines {
-		if inSearch || searchLine.MatchString(line) {
-			inSearch = !endLine.MatchString(line)
+		if inSearch || searchLine().MatchString(line) {
+			inSearch = !endLine().MatchString(line)
 			continue
 		}
-		m := fenceLine.FindStringSubmatch(line)
+		m := fenceLine().FindStringSubmatch(line)
 		switch {
 		case m == nil || len(m[1]) > len(indent) || !strings.HasPrefix(m[2], marks):
 		case m[3] != "":
@@ -221,7 +220,7 @@ func (s *scanner) enclosed(l label, info string, n int) {
 // holdsEdits tells a fence of edits from a file that has one as an example.
 func holdsEdits(lines []string, info string) bool {
 	for i, line := range lines {
-		if searchLine.MatchString(line) || endLine.MatchString(line) || (i < 3 || isDiff(info)) && startsDiff(lines[i:]) {
+		if searchLine().MatchString(line) || endLine().MatchString(line) || (i < 3 || isDiff(info)) && startsDiff(lines[i:]) {
 			return true
 		}
 	}

@@ -6,19 +6,20 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/airlock/airlock/host/internal/bundle"
 )
 
 var (
-	goPackage     = regexp.MustCompile(`(?m)^package \w+`)
-	defaultExport = regexp.MustCompile(`(?m)^export default\b|\bas default\b|^module\.exports\b`)
-	anyExport     = regexp.MustCompile(`(?m)^export\b`)
-	topName       = regexp.MustCompile(`(?m)^(?:export )?(?:async )?(?:const|let|var|function|func|class|type|interface|enum) (\w+)`)
-	anyName       = regexp.MustCompile(`\b(?:const|let|var|function|func|class|type|interface|enum) \w+|(?m:^import [^;"']*)|\w+ +:?= `)
-	topKey        = regexp.MustCompile(`(?m)^(\w+):`)
-	word          = regexp.MustCompile(`\.?\w+`)
-	notCode       = regexp.MustCompile(`//.*|"[^"\n]*"|'[^'\n]*'`)
+	goPackage     = lazy(`(?m)^package \w+`)
+	defaultExport = lazy(`(?m)^export default\b|\bas default\b|^module\.exports\b`)
+	anyExport     = lazy(`(?m)^export\b`)
+	topName       = lazy(`(?m)^(?:export )?(?:async )?(?:const|let|var|function|func|class|type|interface|enum) (\w+)`)
+	anyName       = lazy(`\b(?:const|let|var|function|func|class|type|interface|enum) \w+|(?m:^import [^;"']*)|\w+ +:?= `)
+	topKey        = lazy(`(?m)^(\w+):`)
+	word          = lazy(`\.?\w+`)
+	notCode       = lazy(`//.*|"[^"\n]*"|'[^'\n]*'`)
 )
 
 // isWhole reports whether lines that nothing names for sure are clearly all of
@@ -27,29 +28,29 @@ func isWhole(name string, old []byte, lines []string) bool {
 	code := strings.Join(lines, "\n")
 	switch ext := path.Ext(name); {
 	case ext == ".go":
-		return goPackage.MatchString(code) && !needs(code, old)
-	case bundle.IsScript(name) && (old == nil || defaultExport.Match(old)):
-		return defaultExport.MatchString(code) && !needs(code, old)
+		return goPackage().MatchString(code) && !needs(code, old)
+	case bundle.IsScript(name) && (old == nil || defaultExport().Match(old)):
+		return defaultExport().MatchString(code) && !needs(code, old)
 	case bundle.IsScript(name):
-		return anyExport.MatchString(code) && keepsMost(topName, code, old) && !needs(code, old)
+		return anyExport().MatchString(code) && keepsMost(topName(), code, old) && !needs(code, old)
 	case ext == ".yaml" || ext == ".yml":
-		return keepsMost(topKey, code, old)
+		return keepsMost(topKey(), code, old)
 	}
 	return false
 }
 
 // needs reports whether code uses something that old declares and it does not.
 func needs(code string, old []byte) bool {
-	code = notCode.ReplaceAllString(code, "")
-	used, declared := words(code), words(strings.Join(anyName.FindAllString(code, -1), " "))
-	return slices.ContainsFunc(topName.FindAllSubmatch(old, -1), func(m [][]byte) bool {
+	code = notCode().ReplaceAllString(code, "")
+	used, declared := words(code), words(strings.Join(anyName().FindAllString(code, -1), " "))
+	return slices.ContainsFunc(topName().FindAllSubmatch(old, -1), func(m [][]byte) bool {
 		return used[string(m[1])] && !declared[string(m[1])]
 	})
 }
 
 func words(s string) map[string]bool {
 	set := map[string]bool{}
-	for _, w := range word.FindAllString(strings.ReplaceAll(s, "...", " "), -1) {
+	for _, w := range word().FindAllString(strings.ReplaceAll(s, "...", " "), -1) {
 		set[w] = true
 	}
 	return set
@@ -68,7 +69,7 @@ func keepsMost(pattern *regexp.Regexp, code string, old []byte) bool {
 }
 
 // An elision is a comment, or a line, that stands for code that was left out.
-var elision = func() *regexp.Regexp {
+var elision = sync.OnceValue(func() *regexp.Regexp {
 	const (
 		dots    = `(?:\.\.\.|…)`
 		opening = `(?:(?:^|[\s{(\[])(?://+|/\*+)|^\s*(?:#|<!--))\s*`
@@ -86,14 +87,14 @@ var elision = func() *regexp.Regexp {
 		`^\s*(?://|#)\s*[(\[]?same as before` + closing,
 		`^\s*[(\[](?:the )?rest of (?:the )?\w+.*[)\]]\s*$`,
 	}, "|"))
-}()
+})
 
 // checkComplete refuses new lines that leave code out, unless the text says
 // the same already.
 func (t *text) checkComplete(lines []string) error {
 	var old string
 	for _, line := range lines {
-		if !strings.ContainsAny(line, "/#.…([<") || !elision.MatchString(line) {
+		if !strings.ContainsAny(line, "/#.…([<") || !elision().MatchString(line) {
 			continue
 		}
 		if old == "" {
