@@ -33,6 +33,7 @@ func TestFaults(t *testing.T) {
 		{"model: m\npromt:\n  a", `r.yaml:2: unknown key "promt" (did you mean "prompt"?)`},
 		{"prompt: a\nallow: {models: [m]}", `r.yaml:2: "allow" is no part of a recipe: it belongs in airlock.yaml`},
 		{"prompt:", `r.yaml:1: "prompt" must be text, or {file: NAME}, not empty`},
+		{"prompt: Order # {{args.id}}", `r.yaml:1: "# {{args.id}}" would be dropped as a comment`},
 		{"prompt: [a]", `not a list`},
 		{"prompt: {file: p.md}", `"p.md" is not part of the source, which is one file`},
 		{"params: [a]\nprompt: a", `"params" must be a mapping`},

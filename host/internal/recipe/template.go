@@ -47,6 +47,8 @@ func (r *reader) prose(n node) *template {
 		r.fields(n, readers{"file": func(n node) { t = r.proseFile(n) }})
 	case n.null() || strings.TrimSpace(n.Value) == "":
 		r.want(n, "text, or {file: NAME}")
+	case n.Style == 0 && strings.Contains(n.LineComment, "{{"):
+		r.fail(n, "%.60q would be dropped as a comment: put the whole text in quotes", n.LineComment)
 	default:
 		t = r.cut(n.Value, n.file, firstLine(n), n.Style&yaml.LiteralStyle != 0)
 	}
