@@ -65,7 +65,7 @@ func (a *app) lend(ctx context.Context, allow config.Allow, spec *host.Spec) (_ 
 
 func lentHint(grant, value string) string {
 	if grant == trace.GrantModels || grant == trace.GrantTools {
-		return "in a project's folder, add --allow-" + strings.TrimSuffix(grant, "s") + " " + value
+		return "in a project's folder, add --allow-" + strings.TrimSuffix(grant, "s") + " " + strings.Replace(value, "a model", "NAME", 1)
 	}
 	return flagHint(grant, value)
 }

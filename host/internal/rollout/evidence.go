@@ -47,6 +47,9 @@ type DevResults struct {
 	// Won and Lost detail up to 50 each of Wins and Losses, largest change first.
 	Won  []CaseChange `json:"won"`
 	Lost []CaseChange `json:"lost"`
+	// Interval is that of the change in the mean. It is nil if a run was cut short,
+	// and in evidence from before it was kept.
+	Interval *eval.Interval `json:"interval,omitempty"`
 }
 
 const maxCaseChanges = 50
@@ -87,6 +90,8 @@ type HiddenResults struct {
 	Reasons     []gate.Reason `json:"reasons,omitempty"` // why it failed
 	// Fault is the outage or spent budget that ended the attempt, which can then be taken up again.
 	Fault string `json:"fault,omitempty"`
+	// Interval is as in DevResults.
+	Interval *eval.Interval `json:"interval,omitempty"`
 }
 
 // contest is how both versions did on one split.
@@ -99,7 +104,7 @@ type contest struct {
 func (c contest) devResults() *DevResults {
 	d := &DevResults{
 		Comparison: c.Comparison, LiveErrors: c.live.Errors, CandidateErrors: c.candidate.Errors,
-		Won: c.changes(c.Wins), Lost: c.changes(c.Losses),
+		Won: c.changes(c.Wins), Lost: c.changes(c.Losses), Interval: c.interval(),
 	}
 	if c.Stopped || c.Fault != "" { // the candidate has no field counts
 		return d
@@ -111,6 +116,16 @@ func (c contest) devResults() *DevResults {
 		}
 	}
 	return d
+}
+
+func (c contest) interval() *eval.Interval {
+	if c.live == nil || c.candidate == nil || c.Stopped || c.Inconclusive {
+		return nil
+	}
+	if p, err := eval.Pair(c.live.Results, c.candidate.Results); err == nil {
+		return &p.Interval
+	}
+	return nil
 }
 
 // changes details the cases with these IDs, which are in the order of the cases.
@@ -155,6 +170,7 @@ func answerOf(result eval.Result) CaseAnswer {
 
 func (c contest) hiddenResults(a gate.Attempt) *HiddenResults {
 	h := &HiddenResults{Means: c.Means, Groups: c.Groups, GroupWins: c.GroupWins, GroupLosses: c.GroupLosses, Level: a.Level, P: a.P, Fault: c.Fault}
+	h.Interval = c.interval()
 	for _, reason := range a.Reasons {
 		if reason.Code == gate.CodeNewDenial { // the path or URL asked for can spell out a hidden input
 			reason.Message = "on a hidden case it was denied something that the live version does not ask for"

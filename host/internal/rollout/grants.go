@@ -18,6 +18,9 @@ func (r Rollout) lacking(asked, given config.Allow) []string {
 	return slices.DeleteFunc(grantNames(r.relative(asked)), func(name string) bool { return slices.Contains(has, name) })
 }
 
+// Grants words each grant as the reasons of a version do.
+func (r Rollout) Grants(a config.Allow) []string { return grantNames(r.relative(a)) }
+
 // relative spells the paths that lie in the project from its folder, as a rewrite's
 // contract does.
 func (r Rollout) relative(a config.Allow) config.Allow {
