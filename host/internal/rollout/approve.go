@@ -22,12 +22,34 @@ type ApproveOptions struct {
 	Override string
 	// Now, with Override, makes any version that built live at once.
 	Now bool
+	// Seal is the Details.Seal of what the person saw. Unless it is empty, the approval
+	// fails with ErrChanged if that no longer holds.
+	Seal string
+	// Comment is logged.
+	Comment string
+}
+
+// CodeComment is that of what a person said as they approved.
+const CodeComment gate.Code = "comment"
+
+// reasons are what the log keeps of the options.
+func (o ApproveOptions) reasons() (reasons []gate.Reason) {
+	if why := strings.TrimSpace(o.Override); why != "" {
+		reasons = append(reasons, gate.Reason{Code: CodeOverrideReason, Message: why})
+	}
+	if comment := strings.TrimSpace(o.Comment); comment != "" {
+		reasons = append(reasons, gate.Reason{Code: CodeComment, Message: comment})
+	}
+	return reasons
 }
 
 // Approve makes a candidate in review live, or a canary if its tool has that step.
 // If the live version, corpus or rubric has changed since it was judged, it is
 // judged again first; should that take it out of review, the outcome says where
 // to, and is Failed. For a new tool it also writes the source and the entry.
+//
+// A sealed approval never rests on a verdict that the person has not seen. It keeps the new
+// one, so that Show has it, and fails with ErrChanged.
 func (r Rollout) Approve(ctx context.Context, id string, opts ApproveOptions) (Outcome, error) {
 	reason := strings.TrimSpace(opts.Override)
 	if reason == "" && (opts.Now || opts.Override != "") {
@@ -44,70 +66,101 @@ func (r Rollout) Approve(ctx context.Context, id string, opts ApproveOptions) (O
 	case v.Removed():
 		v, err = r.change(ctx, nil, v.ID, func(m *mover) error { return m.approveUnjudged(opts, why) })
 	case opts.Now:
-		v, err = r.hotfix(ctx, v, why)
-	case reason != "":
-		v, err = r.decide(ctx, v, func(m *mover) error { return m.override(why) })
+		v, err = r.hotfix(ctx, v, opts)
 	default:
-		v, err = r.decide(ctx, v, (*mover).approve)
+		v, err = r.approveJudged(ctx, v, opts)
 	}
 	if err != nil {
 		return Outcome{}, err
 	}
 	outcome := outcomeOf(v)
-	outcome.Failed = reason == "" && v.State != gate.Live && v.State != gate.Canary
+	outcome.Failed = reason == "" && !serves(v)
 	return outcome, nil
 }
 
-func (m *mover) approve() error {
-	if err := checkServed(m.live); err != nil {
+func serves(v store.Version) bool { return v.State == gate.Live || v.State == gate.Canary }
+
+// approveJudged is Approve where the gate's evidence must be fresh.
+func (r Rollout) approveJudged(ctx context.Context, v store.Version, opts ApproveOptions) (store.Version, error) {
+	step := (*mover).approveInReview
+	if opts.Override != "" {
+		step = (*mover).override
+	}
+	var taken bool
+	v, err := r.decide(ctx, v, func(m *mover) (err error) {
+		if err := m.checkSeal(opts.Seal, nil); err != nil {
+			return err
+		}
+		taken, err = step(m, opts)
 		return err
+	})
+	if err == nil && opts.Seal != "" && !taken && !serves(v) {
+		err = changedf("%[1]s has a new verdict, and its state is %[2]s, so it was not approved: look again, with airlock show %[1]s", v.ID, v.State)
+	}
+	return v, err
+}
+
+func (m *mover) approve() error {
+	_, err := m.approveInReview(ApproveOptions{})
+	return err
+}
+
+// approveInReview reports whether it came to the approval. If not, new evidence has come
+// first, and those moves are to be kept.
+func (m *mover) approveInReview(opts ApproveOptions) (taken bool, err error) {
+	if err := checkServed(m.live); err != nil {
+		return false, err
 	}
 	before := m.v
 	if m.v.State == gate.Review {
 		if err := m.refresh(); err != nil {
-			return err
+			return false, err
 		}
 	}
 	event, err := m.endWindow()
 	if err != nil || event == gate.EventInterrupt || event == gate.EventTrafficDoubt && before.State == gate.Shadow {
-		return err // nobody has seen those doubts yet
+		return false, err // nobody has seen those doubts yet
 	}
-	if m.v.State != gate.Review && (m.v.State != before.State || m.v.Judgement != before.Judgement) {
-		return nil // new evidence has decided; keep those moves
+	moved := m.v.State != before.State || m.v.Judgement != before.Judgement
+	if moved && (m.v.State != gate.Review || opts.Seal != "") {
+		return false, nil
 	}
-	return m.move(gate.EventApprove)
+	return true, m.move(gate.EventApprove, opts.reasons()...)
 }
 
-// override sets aside the verdict that holds now, which is gathered first if need be.
-func (m *mover) override(why gate.Reason) error {
+// override sets aside the verdict that holds now, which is gathered first if need be. It
+// reports as approveInReview does.
+func (m *mover) override(opts ApproveOptions) (taken bool, err error) {
 	if _, err := gate.Next(m.v.State, gate.EventOverride, gate.Facts{Built: m.v.Module != ""}); err != nil {
-		return fmt.Errorf("%s: %w", m.v.ID, err)
+		return false, fmt.Errorf("%s: %w", m.v.ID, err)
 	}
 	if m.g.stale(m.v, m.live) {
 		j, verdict, err := m.recall()
 		if err != nil {
-			return err
+			return false, err
 		}
-		m.v.Judgement, m.v.Reasons = j, verdict.Reasons
+		if m.v.Judgement, m.v.Reasons = j, verdict.Reasons; opts.Seal != "" {
+			return false, m.tx.Save(m.v, m.act(actionJudge, verdict.Reasons...))
+		}
 	}
 	// Old counts may be what rejected it, and would at once do so again.
 	if err := m.tx.ForgetTraffic(m.pair()); err != nil {
-		return err
+		return false, err
 	}
 	m.v.Route = gate.RouteOverride
-	return m.move(gate.EventOverride, why)
+	return true, m.move(gate.EventOverride, opts.reasons()...)
 }
 
 // hotfix needs no corpus and no scorer, since those may be what is broken.
-func (r Rollout) hotfix(ctx context.Context, v store.Version, why gate.Reason) (store.Version, error) {
+func (r Rollout) hotfix(ctx context.Context, v store.Version, opts ApproveOptions) (store.Version, error) {
 	if v.Module != "" { // or else the gate has words for it
 		if err := r.loads(ctx, v); err != nil {
 			return v, err
 		}
 	}
-	return r.change(ctx, nil, v.ID, func(m *mover) error {
+	return r.changeSealed(ctx, v, opts.Seal, func(m *mover) error {
 		m.v.Route = gate.RouteOverride
-		return m.move(gate.EventHotfix, why)
+		return m.move(gate.EventHotfix, opts.reasons()...)
 	})
 }
 
@@ -133,12 +186,23 @@ func (r Rollout) loads(ctx context.Context, v store.Version) error {
 
 // Reject turns a candidate away. The reason may be empty.
 func (r Rollout) Reject(ctx context.Context, id, reason string) (Outcome, error) {
+	return r.RejectWith(ctx, id, RejectOptions{Reason: reason})
+}
+
+// RejectOptions may be left empty.
+type RejectOptions struct {
+	Reason string
+	Seal   string // as in ApproveOptions
+}
+
+// RejectWith is Reject with all its options.
+func (r Rollout) RejectWith(ctx context.Context, id string, opts RejectOptions) (Outcome, error) {
 	v, err := r.version(ctx, id)
 	if err != nil {
 		return Outcome{}, err
 	}
-	why := gate.Reason{Code: CodeRejected, Message: cmp.Or(strings.TrimSpace(reason), "a person rejected it")}
-	v, err = r.change(ctx, nil, v.ID, func(m *mover) error {
+	why := gate.Reason{Code: CodeRejected, Message: cmp.Or(strings.TrimSpace(opts.Reason), "a person rejected it")}
+	v, err = r.changeSealed(ctx, v, opts.Seal, func(m *mover) error {
 		m.v.Reasons = nil
 		return m.move(gate.EventReject, why)
 	})

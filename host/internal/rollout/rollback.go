@@ -3,8 +3,8 @@ package rollout
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/gate"
@@ -23,13 +23,30 @@ type RolledBack struct {
 // through history. It refuses a version that cannot be read or loaded, and works
 // when the live version, corpus or scorers are broken.
 func (r Rollout) Rollback(ctx context.Context, name, to string) (Outcome, error) {
-	done, err := r.RollbackAndRestore(ctx, name, to, config.Restore{})
+	done, err := r.RollbackWith(ctx, name, RollbackOptions{To: to})
 	return done.Outcome, err
 }
 
-// RollbackAndRestore is Rollback, and also puts back what the tool had when that
-// version was last live. It does nothing if a part that is asked for was not kept.
+// RollbackAndRestore is RollbackWith.
 func (r Rollout) RollbackAndRestore(ctx context.Context, name, to string, parts config.Restore) (RolledBack, error) {
+	return r.RollbackWith(ctx, name, RollbackOptions{To: to, Restore: parts})
+}
+
+// RollbackOptions may be left empty.
+type RollbackOptions struct {
+	To string
+	// From is the live version that the person saw. Unless it is empty, the rollback
+	// fails with ErrChanged if another is live.
+	From string
+	// Comment is logged.
+	Comment string
+	// Restore also puts back what the tool had when To was last live. Nothing is done if
+	// a part that is asked for was not kept.
+	Restore config.Restore
+}
+
+// RollbackWith is Rollback with all its options.
+func (r Rollout) RollbackWith(ctx context.Context, name string, opts RollbackOptions) (RolledBack, error) {
 	t, err := r.Project.Current(name)
 	if err != nil {
 		return RolledBack{}, err
@@ -38,7 +55,11 @@ func (r Rollout) RollbackAndRestore(ctx context.Context, name, to string, parts 
 	if err != nil {
 		return RolledBack{}, err
 	}
-	if to = cmp.Or(to, live.Previous); to == "" {
+	if opts.From != "" && !strings.EqualFold(strings.TrimSpace(opts.From), live.ID) {
+		return RolledBack{}, fmt.Errorf("the live version of %s is %s, not %.60q: %w", name, live.ID, opts.From, errOvertaken)
+	}
+	to := cmp.Or(opts.To, live.Previous)
+	if to == "" {
 		return RolledBack{}, fmt.Errorf("%s has no version before %s to roll back to: --to ID takes any retired one", name, live.ID)
 	}
 	v, err := r.version(ctx, to)
@@ -52,11 +73,14 @@ func (r Rollout) RollbackAndRestore(ctx context.Context, name, to string, parts 
 		return RolledBack{}, fmt.Errorf("%s is a removal, which has no code to go back to: airlock propose %s --remove asks for another", v.ID, name)
 	}
 	b := &rollback{Rollout: r, tool: t, from: live, to: v, why: "rolled back from " + live.ID}
+	if comment := strings.TrimSpace(opts.Comment); comment != "" {
+		b.why += ": " + comment
+	}
 	if v.State == gate.Retired { // or else the gate has words for it
 		if err := r.loads(ctx, v); err != nil {
 			return RolledBack{}, err
 		}
-		if err := b.plan(ctx, parts); err != nil {
+		if err := b.plan(ctx, opts.Restore); err != nil {
 			return RolledBack{}, fmt.Errorf("nothing was rolled back: %w", err)
 		}
 	}
@@ -77,7 +101,7 @@ type rollback struct {
 }
 
 // errOvertaken ends an action that was decided before somebody else's move.
-var errOvertaken = errors.New("see airlock status, and try again")
+var errOvertaken = changedf("see airlock status, and try again")
 
 func (b *rollback) carryOut(ctx context.Context) (RolledBack, error) {
 	done := RolledBack{From: b.from.ID}

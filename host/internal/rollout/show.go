@@ -21,6 +21,10 @@ import (
 // case; leave out Hidden as well before showing them to a model or agent.
 type Details struct {
 	Outcome
+	// Seal stands for this version and this evidence: see ApproveOptions. More calls in
+	// shadow or canary change it only if they bring a new kind of trouble.
+	Seal string `json:"seal"`
+
 	Parent  string    `json:"parent,omitempty"`
 	Author  string    `json:"author"`
 	Origin  string    `json:"origin"`
@@ -61,32 +65,41 @@ func (r Rollout) Show(ctx context.Context, id string) (*Details, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Details{
-		Outcome: outcomeOf(v), Parent: v.Parent, Author: v.Author, Origin: v.Origin, Created: v.Created,
-		Kind: v.Kind, Provenance: v.Provenance, ContractChanges: []contract.Change{}, Changes: []store.Entry{}, Warnings: []string{},
-	}
-	if v.Removed() {
-		d.Callers = r.callerNames(v.Tool)
-	}
-	if err := r.NoteChanges(ctx, v.Tool); err != nil {
-		d.Warnings = append(d.Warnings, err.Error())
-	}
+	d := &Details{ContractChanges: []contract.Change{}, Changes: []store.Entry{}, Warnings: []string{}}
+	d.warn(r.NoteChanges(ctx, v.Tool))
+	g, unread := r.groundsOf(v)
 	err = r.Project.Store.View(ctx, func(tx *store.Tx) error {
+		v, err := tx.Version(v.ID) // again, so that all that is sealed is of one moment
+		if err != nil {
+			return err
+		}
 		live, err := liveBeside(tx, v)
 		if err != nil {
 			return err
 		}
-		for _, err := range []error{r.showChanges(tx, d, v), r.showEvidence(d, v), showCritique(tx, d, v), r.checkFresh(v, live)} {
-			if err != nil {
-				d.Warnings = append(d.Warnings, err.Error())
-			}
+		d.Outcome, d.Parent, d.Author, d.Origin, d.Created = outcomeOf(v), v.Parent, v.Author, v.Origin, v.Created
+		if d.Kind, d.Provenance = v.Kind, v.Provenance; v.Removed() {
+			d.Callers = r.callerNames(v.Tool)
+		}
+		d.warn(r.showChanges(tx, d, v), r.showEvidence(d, v), showCritique(tx, d, v))
+		if v.State.Waiting() && !unjudged(v) {
+			d.warn(cmp.Or(checkServed(live), unread, checkFresh(g, v, live)))
 		}
 		if d.History, err = tx.History(v.ID); err != nil {
 			return err
 		}
-		return cmp.Or(r.showShadow(tx, d, live), r.showCanary(tx, d), showSetup(tx, d))
+		d.Seal, err = r.sealOf(tx, g, v, live)
+		return cmp.Or(err, r.showShadow(tx, d, live), r.showCanary(tx, d), showSetup(tx, d))
 	})
 	return d, err
+}
+
+func (d *Details) warn(errs ...error) {
+	for _, err := range errs {
+		if err != nil {
+			d.Warnings = append(d.Warnings, err.Error())
+		}
+	}
 }
 
 func (r Rollout) showChanges(tx *store.Tx, d *Details, v store.Version) (err error) {
@@ -147,18 +160,11 @@ func showSetup(tx *store.Tx, d *Details) error {
 	return err
 }
 
-func (r Rollout) checkFresh(v, live store.Version) error {
-	if !v.State.Waiting() || unjudged(v) {
-		return nil
-	}
-	if err := checkServed(live); err != nil {
-		return err
-	}
-	g, err := r.grounds(v.Tool)
-	if err == nil && g.stale(v, live) {
+func checkFresh(g *grounds, v, live store.Version) error {
+	if g != nil && g.stale(v, live) {
 		return fmt.Errorf("the live version, corpus or rubric has changed: %s will be judged again before it can go live", v.ID)
 	}
-	return err
+	return nil
 }
 
 // showShadow gives the counts that are growing now, or else those that the
