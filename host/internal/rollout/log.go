@@ -4,12 +4,46 @@ import (
 	"context"
 	"strings"
 
+	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/store"
 )
 
 // Log is the record of a project's moves, oldest first.
 type Log struct {
 	Entries []store.Entry `json:"entries"`
+	// Before is set if a limit left older entries out. As LogFilter.Before, it picks those.
+	Before int64 `json:"before,omitempty"`
+}
+
+// LogFilter picks entries of the log.
+type LogFilter = store.LogFilter
+
+// Entries returns those that f picks, oldest first. A name that the log does not have
+// picks none, and is no error.
+func (r Rollout) Entries(ctx context.Context, f LogFilter) (log Log, err error) {
+	if err := r.NoteChanges(ctx); err != nil {
+		return log, err
+	}
+	f = asTyped(f)
+	if f.Limit > 0 {
+		f.Limit++ // to learn whether there are more
+	}
+	log.Entries, err = store.Get(ctx, r.Project.Store, func(tx *store.Tx) ([]store.Entry, error) { return tx.Entries(f) })
+	if f.Limit > 0 && len(log.Entries) == f.Limit {
+		log.Entries = log.Entries[1:]
+		log.Before = log.Entries[0].Seq
+	}
+	return log, err
+}
+
+// asTyped forgives the ways in which people write a filter.
+func asTyped(f LogFilter) LogFilter {
+	f.Tool, f.Actor = strings.TrimSpace(f.Tool), strings.TrimSpace(f.Actor)
+	f.Version, f.Action = strings.ToLower(strings.TrimSpace(f.Version)), strings.ToLower(strings.TrimSpace(f.Action))
+	if f.Action == "rollback" { // as the command is spelt
+		f.Action = string(gate.EventRollBack)
+	}
+	return f
 }
 
 // Log returns the entries about a tool, which may since have left airlock.yaml,
