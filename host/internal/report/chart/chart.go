@@ -10,6 +10,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/airlock/airlock/host/internal/term"
 )
@@ -23,11 +24,13 @@ var CSS string
 //go:embed chart.tmpl
 var markup string
 
-var templates = template.Must(template.New("chart").Funcs(template.FuncMap{
-	"percent": percent,
-	"brief":   brief,
-	"grouped": func(n int) string { return term.Grouped(int64(n)) },
-}).Parse(markup))
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("chart").Funcs(template.FuncMap{
+		"percent": percent,
+		"brief":   brief,
+		"grouped": func(n int) string { return term.Grouped(int64(n)) },
+	}).Parse(strings.ReplaceAll(markup, "\r", "")))
+})
 
 // percent writes a share of a chart's width or height, which it never leaves.
 func percent(share float64) string {
@@ -50,7 +53,7 @@ func brief(n int) string {
 
 func draw(name string, data any) (template.HTML, error) {
 	var out strings.Builder
-	err := templates.ExecuteTemplate(&out, name, data)
+	err := templates().ExecuteTemplate(&out, name, data)
 	return template.HTML(out.String()), err
 }
 
@@ -62,6 +65,19 @@ type Estimate struct {
 
 // SVG draws it one line high, to stand in a table with others.
 func (e Estimate) SVG() (template.HTML, error) { return draw("estimate", e) }
+
+// Change is a difference between two scores, drawn as a dot on its interval, beside a
+// line for no change.
+type Change struct {
+	Value, Low, High float64
+	Reach            float64 // how far the scale goes each way
+}
+
+// SVG draws it one line high, to stand in a table with others.
+func (c Change) SVG() (template.HTML, error) {
+	at := func(x float64) float64 { return 0.5 + x/c.Reach/2 }
+	return draw("change", map[string]any{"Change": c, "Value": at(c.Value), "Low": at(c.Low), "High": at(c.High)})
+}
 
 // Pair is a precision and a recall, drawn as a dot and a ring on one line.
 type Pair struct{ Precision, Recall float64 }
