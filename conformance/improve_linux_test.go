@@ -60,10 +60,13 @@ type scriptedReply struct {
 	Status    int
 }
 
+func replacing(old, lines string) scriptedReply {
+	return scriptedReply{Text: "A scripted reply.\n\nt.ts\n```\n<<<<<<< SEARCH\n  " + old + "\n=======\n  " + lines + "\n>>>>>>> REPLACE\n```\n"}
+}
+
 // adding is a reply that puts a rule before the others.
 func adding(format string, args ...any) scriptedReply {
-	return scriptedReply{Text: "A scripted reply.\n\nt.ts\n```\n<<<<<<< SEARCH\n  // rules\n=======\n  // rules\n  " +
-		fmt.Sprintf(format, args...) + "\n>>>>>>> REPLACE\n```\n"}
+	return replacing("// rules", "// rules\n  "+fmt.Sprintf(format, args...))
 }
 
 // mixedReply is the script of the long run. Two of every 30 replies add a true rule, and
@@ -89,6 +92,8 @@ func mixedReply(n int) scriptedReply {
 		return scriptedReply{Status: http.StatusInternalServerError}
 	case 3:
 		return adding("if (kind === %d return;", n) // broken
+	case 4:
+		return replacing(fmt.Sprintf("if (kind === %d return;", n-1), fmt.Sprintf("if (kind === %d) return 0;", n+10)) // repaired
 	case 7:
 		return scriptedReply{Text: adding("return 0;").Text[:40], Truncated: true}
 	case 8:

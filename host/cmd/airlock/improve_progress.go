@@ -56,7 +56,7 @@ func (l *liveRun) Ended(round store.Round) {
 	styles := map[string]term.Style{improve.Kept: term.Green, improve.Outage: term.Red}
 	for _, r := range round.Rewrites {
 		l.w.Line("round %s  best %s  %s  %s %s", fmt.Sprintf("%*d", len(fmt.Sprint(l.settings.Rounds)), round.Number),
-			merit(l.settings.Goal, round.Best), term.Dollars(round.Spent.Cost),
+			merit(l.settings.Goal, round.Best), term.Pad(term.Dollars(round.Spent.Cost), len("$0.0012")),
 			cmp.Or(styles[r.Outcome], term.Dim).Of(term.Pad(r.Outcome, len(improve.Discarded))), l.describe(r))
 	}
 }

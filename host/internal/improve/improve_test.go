@@ -109,6 +109,9 @@ func TestRuns(t *testing.T) {
 	t.Run("an outage", s.testOutage)
 	t.Run("interrupted, busy and restarted", s.testInterrupted)
 	t.Run("time", s.testTime)
+	t.Run("a source that does not fit", func(t *testing.T) {
+		s.want(t, "slow", config.Improve{BriefTokens: 10}, "stopped stop:brief_tokens")
+	})
 	t.Run("scorers are paid for", s.testScorersArePaidFor)
 }
 

@@ -78,6 +78,9 @@ func (l *loop) step(ctx context.Context) (ending, error) {
 func (l *loop) due() ending {
 	l.run.Elapsed = time.Since(l.began)
 	at := position{score: l.archive.live().mark().Score, splitSpent: l.splitSpent, refusal: l.purse.refused()}
+	for _, r := range l.last {
+		at.refusal = cmp.Or(at.refusal, r.refusal)
+	}
 	for _, r := range l.contest.rivals {
 		if r.waiting {
 			at.score = max(at.score, r.mark().Score)

@@ -23,7 +23,7 @@ const (
 	Repeat    = "repeat"
 	Unusable  = "unusable"
 	Outage    = "outage"
-	// Stopped is one that an interruption, or the end of the time or budget, cut short.
+	// Stopped is one that an interruption or a limit cut short.
 	Stopped = "stopped"
 )
 
@@ -32,6 +32,7 @@ type result struct {
 	store.Rewrite
 	try      *workshop.Try
 	exposure string
+	refusal  ending
 }
 
 // play plays one round. It counts from its start, so a round that kills its process does too.
@@ -124,6 +125,8 @@ func (l *loop) fail(ctx context.Context, r *result, err error) {
 	switch {
 	case ctx.Err() != nil || l.purse.refused().stop != "":
 		r.Outcome, r.Problem = Stopped, ""
+	case errors.Is(err, proposer.ErrTooLarge):
+		r.Outcome, r.refusal = Stopped, ending{StopBrief, r.Problem}
 	case errors.Is(err, proposer.ErrUnusable):
 		r.Outcome = Unusable
 	default:

@@ -10,7 +10,7 @@ import (
 	"github.com/airlock/airlock/host/internal/term"
 )
 
-// Why a run stops. The first six are named after the keys that set them.
+// Why a run stops. The first seven are named after the keys that set them.
 const (
 	StopRounds  = "rounds"
 	StopTokens  = "tokens"
@@ -18,6 +18,7 @@ const (
 	StopTime    = "time"
 	StopTarget  = "target"
 	StopPlateau = "plateau"
+	StopBrief   = "brief_tokens"
 	// StopSplitSpent means that no rewrite could pass on the hidden cases.
 	StopSplitSpent = "split_spent"
 	// StopReplaced is that of an unfinished run when another was started in its place.
@@ -41,7 +42,7 @@ type position struct {
 	// score is the best on dev that counts towards the target.
 	score      float64
 	splitSpent bool
-	// refusal is that of a request that the budget could not pay for.
+	// refusal is that of a request that the budget could not pay for, or the brief could not hold.
 	refusal ending
 }
 
