@@ -9,6 +9,7 @@ package fingerprint
 import (
 	"context"
 	"errors"
+	"path"
 
 	"github.com/airlock/airlock/host/internal/bundle"
 	"github.com/airlock/airlock/host/internal/source"
@@ -28,7 +29,11 @@ func Of(ctx context.Context, files source.Files) (string, error) {
 
 // ofScript goes by the bundle, so types, and files that nothing imports, do not count.
 func ofScript(ctx context.Context, files source.Files) (string, error) {
-	review, err := bundle.Examine(ctx, files)
+	named := files
+	if names := files.Names(); len(names) == 1 { // its name would show in the bundle
+		named = source.Files{"index" + path.Ext(names[0]): files[names[0]]}
+	}
+	review, err := bundle.Examine(ctx, named)
 	if _, ok := errors.AsType[bundle.Fault](err); ok {
 		return ofBytes(files), nil
 	}

@@ -143,3 +143,6 @@ func (tx *Tx) Twins(tool string, fingerprint, grounds Hash) ([]Try, error) {
 	return all(tx, (*Try).columns, `SELECT `+tryColumns+` FROM tries WHERE tool = $1 AND fingerprint = $2 AND grounds = $3 ORDER BY number DESC`,
 		tool, fingerprint, grounds)
 }
+
+// Passed reports whether the attempt has ended in a pass, which a proposer may know.
+func (t Attempt) Passed() bool { return t.Outcome == outcomePass }

@@ -63,7 +63,7 @@ type Tag struct {
 const maxTotals = 50
 
 // Cases returns dev cases with what a ref made of them. For a try that the cascade
-// stopped, those are only the cases that were run.
+// stopped, those are only the cases that were run. After an outage there are none.
 func (w Workshop) Cases(ctx context.Context, tool, ref string, q CaseQuery) (_ Cases, err error) {
 	defer w.guard(&err)
 	ctx, d, err := w.openCases(ctx, tool)
@@ -78,6 +78,9 @@ func (w Workshop) Cases(ctx context.Context, tool, ref string, q CaseQuery) (_ C
 	report, err := d.report(ctx, r)
 	if err != nil {
 		return Cases{}, err
+	}
+	if report.Fault != "" { // its results tell of the outage, not of the source
+		report = &eval.Report{Inconclusive: true}
 	}
 	results := d.labelled(report.Results)
 	picked, err := d.pick(results, q)
@@ -139,7 +142,7 @@ func (d *desk) textsOf(r *eval.Result) []string {
 }
 
 func totals(report *eval.Report) Cases {
-	c := Cases{Score: report.Score, Total: len(report.Results), Inconclusive: report.Inconclusive, Tags: map[string]Tag{}, Fields: map[string]eval.Field{}}
+	c := Cases{Score: rounded(report.Score), Total: len(report.Results), Inconclusive: report.Inconclusive, Tags: map[string]Tag{}, Fields: map[string]eval.Field{}}
 	for i := range report.Results {
 		if failing(&report.Results[i]) {
 			c.Failed++

@@ -40,13 +40,13 @@ func (d *desk) lint(ctx context.Context, p *rollout.Piece) error {
 	if len(lines) == 0 {
 		return ctx.Err()
 	}
-	return &safeError{strings.Join(lines, "\n"), rollout.ErrRefused}
+	return blame(strings.Join(lines, "\n"))
 }
 
 func (d *desk) findings(ctx context.Context, p *rollout.Piece) ([]build.Finding, error) {
 	findings, err := d.w.Rollout.Project.Lint(ctx, p.Files(), d.Tool.Source)
 	if fault, ok := errors.AsType[*build.Error](err); ok {
-		return nil, &safeError{fault.Message, rollout.ErrRefused}
+		return nil, blame(fault.Message)
 	}
 	return findings, err
 }

@@ -42,6 +42,11 @@ func Cause(err error) error {
 // refuse makes an error about what a proposer asked for.
 func refuse(format string, args ...any) error { return &safeError{words: fmt.Sprintf(format, args...)} }
 
+// blame makes an error that is a source's fault. It matches rollout.ErrRefused.
+func blame(words string) error {
+	return &safeError{words, fmt.Errorf("%w: %s", rollout.ErrRefused, words)}
+}
+
 // guard makes the error of an exported method safe. Each defers it.
 func (w Workshop) guard(err *error) {
 	if *err != nil {
@@ -74,8 +79,8 @@ const (
 	maxName    = 200
 )
 
-// scrubber takes a project's secrets and host paths out of text. No plugin is told
-// either, so this is for the messages of the host, a scorer or an upstream.
+// scrubber takes a project's secrets, host paths and models' addresses out of text. It is
+// for the messages of the host, a scorer or an upstream: no plugin is told a secret or a path.
 type scrubber struct{ *strings.Replacer }
 
 // minScrubbed is the length under which a value would be found in ordinary text.
@@ -100,7 +105,7 @@ func newScrubber(cfg *config.Project) scrubber {
 	}
 	for _, m := range cfg.Models {
 		key, _ := m.Key() // likewise
-		standIns[key] = "[secret]"
+		standIns[key], standIns[m.URL] = "[secret]", "[model]"
 	}
 	for _, path := range paths {
 		standIns[path] = "[path]"

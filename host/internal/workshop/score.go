@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/airlock/airlock/host/internal/eval"
@@ -46,10 +47,13 @@ func (d *desk) judge(ctx context.Context, t *store.Try, p *rollout.Piece, report
 }
 
 func compared(t *store.TryResult, c gate.Comparison, verdict gate.Verdict) {
-	t.Score, t.LiveScore, t.Verdict = c.Candidate, c.Live, verdict
+	t.Score, t.LiveScore, t.Verdict = rounded(c.Candidate), rounded(c.Live), verdict
 	t.Wins, t.Losses, t.Won, t.Lost = len(c.Wins), len(c.Losses), names(c.Wins, maxNamed), names(c.Losses, maxNamed)
 	t.Fuel, t.LiveFuel, t.SameOutputs = c.CandidateFuel, c.LiveFuel, c.Cases > 0 && c.Changed == 0
 }
+
+// rounded makes two means of the same scores equal, in whatever order they were summed.
+func rounded(mean float64) float64 { return math.Round(mean*1e9) / 1e9 }
 
 func has(verdict gate.Verdict, code gate.Code) bool {
 	return slices.ContainsFunc(verdict.Reasons, func(r gate.Reason) bool { return r.Code == code })
@@ -78,7 +82,7 @@ func (d *desk) inconclusive(t *store.Try, fault string, report *eval.Report) {
 func (d *desk) report(ctx context.Context, r referent) (report *eval.Report, err error) {
 	switch t := r.try; {
 	case t == nil && r.version.Module == "", t != nil && t.Outcome == string(Unbuilt):
-		return nil, &safeError{r.id() + " did not build, so it has not run on any case", rollout.ErrRefused}
+		return nil, blame(r.id() + " did not build, so it has not run on any case")
 	case t == nil:
 		return d.Report(ctx, *r.version)
 	case t.Grounds != d.Grounds:

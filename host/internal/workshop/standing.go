@@ -55,9 +55,14 @@ func readFates(tx *store.Tx, tool string) (f fates, err error) {
 	return f, err
 }
 
-// attempting reports whether a version's attempt has begun, and it has no verdict yet.
+// attempting reports whether a version has begun an attempt, and has not passed it.
 func (f fates) attempting(v store.Version) bool {
-	return v.State == gate.Evaluating && slices.ContainsFunc(f.attempts, func(a store.Attempt) bool { return a.Version == v.ID })
+	for _, a := range slices.Backward(f.attempts) {
+		if a.Version == v.ID {
+			return v.State == gate.Evaluating && !a.Passed() || v.State == gate.Unproven && a.Outcome == ""
+		}
+	}
+	return false
 }
 
 const maxReasons = 20

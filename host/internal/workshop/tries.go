@@ -110,7 +110,7 @@ func (w Workshop) Tries(ctx context.Context, tool string, q TryQuery) (_ []Try, 
 	if err != nil {
 		return nil, err
 	}
-	proposals, err := w.untried(f, stored)
+	proposals, err := w.untried(f)
 	if err != nil {
 		return nil, err
 	}
@@ -135,10 +135,9 @@ func (t Try) texts() []string {
 }
 
 // untried returns the rewrites that the gate has judged, and that no try stands for.
-func (w Workshop) untried(f fates, tries []store.Try) (proposals []store.Try, err error) {
+func (w Workshop) untried(f fates) (proposals []store.Try, err error) {
 	for _, v := range f.versions {
-		tried := v.Provenance.Try != "" || slices.ContainsFunc(tries, func(t store.Try) bool { return t.Version == v.ID })
-		if tried || v.Parent == "" || v.Removed() || v.State == gate.Evaluating {
+		if v.Provenance.Try != "" || v.Parent == "" || v.Removed() || v.State == gate.Evaluating {
 			continue
 		}
 		var e rollout.Evidence

@@ -108,7 +108,7 @@ func (j *job) hold(ctx context.Context) (earlier *store.Try, err error) {
 	if err != nil {
 		return nil, err
 	}
-	j.try.ParentScore = parent.Score
+	j.try.ParentScore = rounded(parent.Score)
 	if !j.Full && !parent.Inconclusive {
 		if goesOn, err := j.cascade(ctx, parent); !goesOn {
 			return nil, err
