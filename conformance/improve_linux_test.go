@@ -252,7 +252,7 @@ func TestABudgetHoldsAcrossAKill(t *testing.T) {
 func BenchmarkImproveRound(b *testing.B) {
 	const rounds = 10
 	model := &billing{script: func(n int) scriptedReply {
-		return adding("if (kind < 9 && n < %d) return n * (kind + 2);", 20*((n-1)%rounds+1))
+		return adding("if (kind < 9 && n %% 200 < %d) return n * (kind + 2);", 20*((n-1)%rounds+1))
 	}}
 	files := kindsFiles(model.start(b))
 	files["cases.jsonl"] = strings.ReplaceAll(files["cases.jsonl"], "hidden", "dev") + strings.ReplaceAll(files["fresh.jsonl"], "dev", "hidden")
