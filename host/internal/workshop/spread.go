@@ -16,7 +16,7 @@ import (
 // much as they can: one of each kind, then a second of each, and so on. The commonest
 // kinds come first, and the seed decides the rest.
 func spread(results []eval.Result, picked []int, seed string) []int {
-	random := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(seed)))) //nolint:gosec // it must repeat
+	random := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(seed))))
 	picked = slices.Clone(picked)
 	random.Shuffle(len(picked), func(a, b int) { picked[a], picked[b] = picked[b], picked[a] })
 
