@@ -119,13 +119,3 @@ func ago(d time.Duration) string {
 	}
 	return term.Count(int(d/day), "day") + " ago"
 }
-
-// some is the first of a list, and how many more it has.
-type some[T any] struct {
-	Shown []T
-	More  int
-}
-
-func first[T any](limit int, all []T) some[T] {
-	return some[T]{all[:min(len(all), limit)], max(len(all)-limit, 0)}
-}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/host/internal/rollout"
+	"github.com/airlock/airlock/host/internal/store"
 )
 
 // Visit is who a request comes from.
@@ -27,7 +28,25 @@ type request struct {
 
 // routes has a GET for each thing to see, and a POST for each thing to do.
 var routes = map[string]func(request) (page, error){
-	"GET /ui/": request.unknown,
+	"GET /ui/":                        request.unknown,
+	"GET /ui/{$}":                     request.overview,
+	"GET /ui/queue":                   request.queue,
+	"POST /ui/queue/{id}":             request.confirm,
+	"GET /ui/versions/{id}":           request.version,
+	"GET /ui/versions/{id}/diff":      request.wholeDiff,
+	"POST /ui/versions/{id}/approve":  request.approve,
+	"POST /ui/versions/{id}/override": request.override,
+	"POST /ui/versions/{id}/reject":   request.reject,
+	"GET /ui/tools/{name}":            request.tool,
+	"POST /ui/tools/{name}/rollback":  request.rollBack,
+	"GET /ui/rate":                    request.rate,
+	"POST /ui/rate/draw":              request.draw,
+	"POST /ui/rate/samples":           request.rateSample,
+	"POST /ui/rate/findings":          request.answerFinding,
+	"POST /ui/rate/corrections":       request.answerCorrection,
+	"GET /ui/calls":                   request.calls,
+	"GET /ui/calls/{id}":              request.call,
+	"GET /ui/log":                     request.log,
 }
 
 // Handler serves everything under /ui/ that needs a login. It checks neither the session
@@ -54,7 +73,7 @@ func (request) unknown() (page, error) { return page{}, errNoPage }
 
 func failure(err error) page {
 	p := page{template: "failure", Title: "This cannot be shown", status: http.StatusInternalServerError, Data: err.Error()}
-	if errors.Is(err, errNoPage) {
+	if errors.Is(err, errNoPage) || errors.Is(err, store.ErrNotFound) {
 		p.Title, p.status = "Not found", http.StatusNotFound
 	}
 	return p
@@ -64,6 +83,26 @@ func failure(err error) page {
 func (r request) field(name string) string {
 	return strings.TrimSpace(strings.ReplaceAll(r.PostFormValue(name), "\r\n", "\n"))
 }
+
+// query is a value of the address.
+func (r request) query(name string) string { return strings.TrimSpace(r.URL.Query().Get(name)) }
+
+// done reports whether a form has led here. Any link can claim that, so the page then says
+// how things stand, not what was done.
+func (r request) done() bool { return r.URL.Query().Has("done") }
+
+// refused shows the page of a form again, as it is now, with why the form came to nothing
+// and all that was typed into it.
+func (r request) refused(show func() (page, error), why error) (page, error) {
+	p, err := show()
+	p.status, p.Problem, p.Typed = http.StatusUnprocessableEntity, why.Error(), typed{r.field("comment"), r.field("correction")}
+	if errors.Is(why, rollout.ErrChanged) {
+		p.status, p.Problem = http.StatusConflict, outOfDate
+	}
+	return p, err
+}
+
+const outOfDate = "That page was out of date, so nothing was done. This is how things stand now: look again before you decide."
 
 // LoginForm is what the login page says and posts.
 type LoginForm struct {

@@ -38,6 +38,7 @@ type page struct {
 	Data    any
 
 	Done    string // what the last form brought about
+	Next    string // where to go on from there, if not here
 	Problem string // or why it was refused
 	Typed   typed  // and what it held
 
