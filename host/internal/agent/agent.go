@@ -146,7 +146,9 @@ func (o op) check(raw []byte) ([]byte, error) {
 	}
 	given := map[string]json.RawMessage{}
 	for _, key := range sortedKeys(args) {
-		if known[key] == nil {
+		if len(known) == 0 {
+			return nil, fmt.Errorf("%s takes none", o.name)
+		} else if known[key] == nil {
 			return nil, fmt.Errorf("%s has no parameter %.60q %s", o.name, key, textfile.Hint(key, sortedKeys(known)))
 		}
 		if string(args[key]) != "null" {

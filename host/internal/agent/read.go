@@ -128,11 +128,11 @@ func readHistory(ctx context.Context, w workshop.Workshop, a historyArgs) (strin
 		return "", err
 	}
 	var p page
-	p.line("%d tries, newest first.", len(tries))
+	p.line("Tries, newest first: %d", len(tries))
 	for _, t := range tries {
 		p.pastTry(t)
 	}
-	p.line("\n%d pieces of accepted feedback.", len(feedback))
+	p.line("\nAccepted feedback: %d", len(feedback))
 	for _, f := range feedback {
 		p.fact("input", compact(f.Input))
 		p.fact("  output", compact(f.Output))
