@@ -11,7 +11,7 @@ PEER_PACKAGES := @modelcontextprotocol/inspector@2.12.0 \
 
 # The packages that are compiled to WebAssembly.
 GUESTS := ./sdk/... ./scorers/... ./plugins/... ./conformance/plugins/... ./examples/plugins/spans ./host/internal/scaffold/templates/go/... \
-	$(addsuffix /...,$(filter-out ./examples/weather/% ./examples/answers/%,$(wildcard ./examples/*/tools ./examples/*/rewrites)))
+	$(addsuffix /...,$(filter-out ./examples/weather/% ./examples/answers/% ./examples/tickets/%,$(wildcard ./examples/*/tools ./examples/*/rewrites)))
 
 FUZZTIME ?= 30s
 
@@ -58,6 +58,7 @@ types: $(TSC) ## The TypeScript: the prelude, the SDK's types, test plugins and 
 	$(TSC) -p examples/answers
 	$(TSC) -p examples/plugins
 	$(TSC) -p host/internal/scaffold
+	$(TSC) -p host/internal/recipe/interpreter
 
 plugins: ## The built-in scorers' module, after a change to sdk/, scorers/ or plugins/
 	go generate ./host/internal/builtin

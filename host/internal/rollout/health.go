@@ -14,7 +14,7 @@ import (
 type Health struct {
 	// Score blends Automatic with Ratings. Either is nil until something is measured.
 	Score     *float64   `json:"score"`
-	Automatic *float64   `json:"automatic"`
+	Automatic *float64   `json:"automatic,omitempty"`
 	Ratings   store.Mean `json:"ratings"`
 	// Weight is the share that ratings have, once there are enough.
 	Weight float64 `json:"ratings_weight"`

@@ -19,7 +19,7 @@ func TestStatusOfAFreshProject(t *testing.T) {
 	tools := must(f.Status(f.ctx)).Tools
 	f.wantText([]string{tools[0].Error}, "missing.wasm")
 	const want = `{"name":"t","live":"v1","score":null,` +
-		`"health":{"score":null,"automatic":null,"ratings":{"score":0,"count":0},"ratings_weight":0.3,"waiting":0},"suspended":false,` +
+		`"health":{"score":null,"ratings":{"score":0,"count":0},"ratings_weight":0.3,"waiting":0},"suspended":false,` +
 		`"wins_needed":6,"hidden_groups":50,"split_spent":false,"candidates":[],"retired":[],"alarms":[],"changes":[],"warnings":[]}`
 	if got := string(must(json.Marshal(tools[1]))); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
