@@ -37,7 +37,7 @@ type Project struct {
 	Notify      []Hook
 	Git         Git
 
-	read []string // this file, and the schemas
+	read []opened // this file, and the schemas
 }
 
 // Load reads the project in dir, and the schemas it names. Sources and corpora
@@ -93,7 +93,11 @@ func (l *loader) project(text []byte) (*Project, error) {
 // Inputs lists the files and folders that say how the project's tools are built,
 // judged and trusted.
 func (p *Project) Inputs() []string {
-	paths := append(slices.Clone(p.read), p.Sandbox.CAFile)
+	var paths []string
+	for _, file := range p.read {
+		paths = append(paths, file.path)
+	}
+	paths = append(paths, p.Sandbox.CAFile)
 	return slices.DeleteFunc(append(paths, p.Sources()...), func(path string) bool { return !filepath.IsAbs(path) })
 }
 

@@ -1,8 +1,10 @@
 package config
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/airlock/airlock/host/internal/textfile"
@@ -16,7 +18,7 @@ type loader struct {
 	// dir is the absolute folder that paths are relative to.
 	dir      string
 	open     func(path string) (*os.File, error)
-	opened   []string
+	opened   []opened
 	problems textfile.Problems
 
 	references []reference
@@ -40,6 +42,23 @@ func (l *loader) read(name string) ([]byte, error) {
 		return nil, textfile.Unreadable(name, err)
 	}
 	defer file.Close()
-	l.opened = append(l.opened, l.path(name))
-	return textfile.Read(name, file, maxFileMiB)
+	text, err := textfile.Read(name, file, maxFileMiB)
+	l.opened = append(l.opened, opened{l.path(name), text})
+	return text, err
+}
+
+// opened is a file as a loader found it.
+type opened struct {
+	path string
+	text []byte
+}
+
+// Unchanged reports whether each file that p was read from has the same text now,
+// which takes a small part of the time that loading does.
+func (p *Project) Unchanged() bool {
+	l := newLoader(p.Dir)
+	return !slices.ContainsFunc(p.read, func(before opened) bool {
+		text, err := l.read(before.path)
+		return err != nil || !bytes.Equal(text, before.text)
+	})
 }

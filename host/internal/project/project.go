@@ -32,6 +32,7 @@ type Project struct {
 	NoWorkers bool
 
 	inForce atomic.Pointer[config.Project] // Config, until Follow gives another
+	parsed  atomic.Pointer[config.Project] // the file as it was last read
 	host    *host.Host
 	builder build.Builder
 	clients clients
@@ -77,6 +78,7 @@ func openIn(ctx context.Context, cfg *config.Project, storeDir string, warn func
 		return nil, errors.Join(err, h.Close())
 	}
 	p := &Project{Config: cfg, Store: s, Upstreams: upstream.NewPool(nil), host: h, builder: builder, scorers: map[string]*host.Plugin{}}
+	p.parsed.Store(cfg)
 	p.Follow(cfg)
 	return p, nil
 }
@@ -95,14 +97,22 @@ func (p *Project) Current(name string) (*config.Tool, error) {
 	if err != nil {
 		return nil, err
 	}
-	return cfg.Tool(name)
+	t, err := cfg.Tool(name)
+	if err != nil {
+		return nil, err
+	}
+	return new(*t), nil // the caller's to change, but for its maps and slices
 }
 
 func (p *Project) current() (*config.Project, error) {
-	if p.Config.File == "" {
-		return p.Config, nil
+	if cfg := p.parsed.Load(); cfg.Unchanged() {
+		return cfg, nil
 	}
-	return config.Load(p.Config.Dir)
+	cfg, err := config.Load(p.Config.Dir)
+	if err == nil {
+		p.parsed.Store(cfg)
+	}
+	return cfg, err
 }
 
 // Follow tells the project of a config that has come into force in a server.
