@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -8,11 +9,13 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/console"
 	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/rollout"
 	"github.com/airlock/airlock/host/internal/serve"
@@ -31,7 +34,8 @@ func (a *app) serveCommand() *cobra.Command {
 		Short: "Serve the live tools over MCP",
 		Long: `It speaks on standard input and output, or with --http at /mcp, and logs to
 standard error. It mirrors calls to the candidates in shadow, and picks up
-promotions and rollbacks while clients stay connected.
+promotions and rollbacks while clients stay connected. With --http it also serves
+the console, at /ui/, and shows a terminal a link that logs in.
 
 With --dev it serves the sources and contracts that airlock.yaml names instead,
 and reloads each as it is saved. It promotes and records nothing.
@@ -110,7 +114,7 @@ func (a *app) serve(ctx context.Context, f serveFlags, logTo io.Writer) error {
 	server.Caller, server.Proposer = f.caller, f.proposer
 	if listener == nil {
 		err = server.Stdio(ctx, a.stdin, os.Stdout)
-	} else if err = a.announce(server, listener, log); err != nil {
+	} else if err = a.announce(ctx, r, server, listener, log); err != nil {
 		return errors.Join(err, server.Close())
 	} else {
 		err = server.HTTP(ctx, listener)
@@ -144,11 +148,25 @@ func (a *app) openToServe(ctx context.Context, dev bool, warn func(string)) (*pr
 	return project.OpenScratch(ctx, cfg, warn)
 }
 
-func (a *app) announce(s *serve.Server, listener net.Listener, log *slog.Logger) error {
+// announce gives a link to the console only to a terminal. Anything else that takes
+// standard error is a log, or a client of the server.
+func (a *app) announce(ctx context.Context, r rollout.Rollout, s *serve.Server, listener net.Listener, log *slog.Logger) error {
 	url, err := s.URL(listener)
 	if err != nil {
 		return err
 	}
 	log.Info("listening", "url", url)
-	return a.print(map[string]string{"url": url}, func() {})
+	where := map[string]string{"url": url}
+	if s.HasConsole() {
+		origin := cmp.Or(r.Project.Config.Server.Console.URL, reachable(strings.TrimSuffix(url, serve.Path)))
+		where["console"] = origin + console.PagesPath
+		if !a.stderr.Terminal() {
+			log.Info("serving the console", "console", where["console"], "login", "a reviewer's token, or airlock ui --link")
+		} else if link, err := newLogin(ctx, r, origin); err != nil {
+			log.Warn("cannot make a link to the console", "error", err)
+		} else {
+			link.print(a.stderr)
+		}
+	}
+	return a.print(where, func() {})
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -65,7 +66,18 @@ func (a *app) printDetails(d *rollout.Details) {
 	a.stdout.Line("")
 	a.printVerdict(d.Outcome)
 	a.printWarnings(d.Warnings)
-	a.printNext(a.stepsFrom(d.Outcome)...)
+	a.printNext(a.sealedSteps(d)...)
+}
+
+// sealedSteps binds the approval that is suggested to what has just been shown.
+func (a *app) sealedSteps(d *rollout.Details) []step {
+	steps, approve := a.stepsFrom(d.Outcome), a.step("", "approve", d.ID)
+	for i, s := range steps {
+		if strings.HasPrefix(s.command, approve.command) {
+			steps[i].command += " --seal " + d.Seal
+		}
+	}
+	return steps
 }
 
 func (a *app) printSource(d *rollout.Details) {

@@ -32,6 +32,16 @@ type ApproveOptions struct {
 // CodeComment is that of what a person said as they approved.
 const CodeComment gate.Code = "comment"
 
+// maxPersonComment is in bytes.
+const maxPersonComment = 4 << 10
+
+func checkComment(comment string) error {
+	if len(comment) > maxPersonComment {
+		return fmt.Errorf("the comment has %d bytes: the limit is %d", len(comment), maxPersonComment)
+	}
+	return nil
+}
+
 // reasons are what the log keeps of the options.
 func (o ApproveOptions) reasons() (reasons []gate.Reason) {
 	if why := strings.TrimSpace(o.Override); why != "" {
@@ -54,6 +64,8 @@ func (r Rollout) Approve(ctx context.Context, id string, opts ApproveOptions) (O
 	reason := strings.TrimSpace(opts.Override)
 	if reason == "" && (opts.Now || opts.Override != "") {
 		return Outcome{}, errors.New("say why the gate is being set aside, with --override REASON")
+	} else if err := checkComment(opts.Comment); err != nil {
+		return Outcome{}, err
 	}
 	v, err := r.version(ctx, id)
 	if err != nil {

@@ -48,7 +48,7 @@ type RollbackOptions struct {
 // RollbackWith is Rollback with all its options.
 func (r Rollout) RollbackWith(ctx context.Context, name string, opts RollbackOptions) (RolledBack, error) {
 	t, err := r.Project.Current(name)
-	if err != nil {
+	if err := cmp.Or(err, checkComment(opts.Comment)); err != nil {
 		return RolledBack{}, err
 	}
 	live, err := r.live(ctx, t)

@@ -2,12 +2,8 @@ package serve
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"crypto/tls"
-	"errors"
 	"io"
-	"log/slog"
 	"net"
 	"net/http"
 	"strconv"
@@ -28,24 +24,15 @@ const firstStateless = "2026-07-28"
 
 // URL returns where HTTP will serve MCP on a listener, or why it cannot.
 func (s *Server) URL(listener net.Listener) (string, error) {
-	secure, err := s.tlsConfig()
-	if secure != nil {
-		return "https://" + listener.Addr().String() + Path, err
-	}
-	return "http://" + listener.Addr().String() + Path, err
+	origin, err := Origin(s.config.Load(), listener)
+	return origin + Path, err
 }
 
-// HTTP serves streamable HTTP on a listener from Listen, until ctx ends. It then
-// answers the calls in flight, and returns.
+// HTTP serves streamable HTTP and the console on a listener from Listen, until ctx ends.
+// It then answers the calls in flight, and returns.
 func (s *Server) HTTP(ctx context.Context, listener net.Listener) error {
-	secure, err := s.tlsConfig()
-	if err := cmp.Or(err, s.keys.Load(context.WithoutCancel(ctx), s.rollout.Project.Store)); err != nil {
+	if err := s.keys.Load(context.WithoutCancel(ctx), s.rollout.Project.Store); err != nil {
 		return err
-	}
-	if secure != nil {
-		listener = tls.NewListener(listener, secure)
-	} else if exposed(listener.Addr()) {
-		s.log.Warn("tokens and calls cross the network in the clear: set server.http.tls, or put a proxy with TLS in front")
 	}
 	var background sync.WaitGroup
 	defer background.Wait()
@@ -53,29 +40,13 @@ func (s *Server) HTTP(ctx context.Context, listener net.Listener) error {
 	defer stop()
 
 	e := newEndpoint(ctx, s.mcp)
-	server := &http.Server{
-		Handler:           s.routes(ctx, e, exposed(listener.Addr())),
-		ReadHeaderTimeout: 10 * time.Second,
-		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
-	}
 	background.Go(func() { e.sessions.expire(ctx, s.mcp) })
-	background.Go(func() {
-		<-ctx.Done()
-		s.shutDown(server)
-	})
-	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
+	return s.door().serve(ctx, listener, s.routes(ctx, e, exposed(listener.Addr())), s.shutDown)
 }
 
 func (s *Server) shutDown(server *http.Server) {
 	s.draining.open()
-	ctx, cancel := context.WithTimeout(context.Background(), s.grace())
-	defer cancel()
-	if err := server.Shutdown(ctx); err != nil {
-		s.log.Warn("cut off clients that did not finish", "error", errors.Join(err, server.Close()))
-	}
+	s.door().shutDown(server, s.grace())
 	for session := range s.mcp.Sessions() {
 		session.Close()
 	}

@@ -9,7 +9,34 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/console"
 )
+
+// screened lets through the requests whose Host and Origin are in order.
+func (d door) screened(next http.Handler, exposed bool) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		server := d.config().Server
+		allowed, page := server.HTTP, strings.HasPrefix(r.URL.Path, console.PagesPath)
+		if page || strings.HasPrefix(r.URL.Path, console.APIPath) {
+			allowed = forConsole(server, r.Host)
+		}
+		if err := checkOrigin(r, allowed, exposed); err != nil {
+			http.Error(w, err.Error(), http.StatusForbidden)
+		} else if page || !shareWithOrigin(w, r, server.HTTP) { // no other site may read a page
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+// forConsole also allows the name in server.console.url, and the console's own pages.
+func forConsole(s config.Server, host string) config.HTTP {
+	allowed := s.HTTP
+	allowed.Origins = slices.Concat(allowed.Origins, []string{"http://" + host, "https://" + host})
+	if u, err := url.Parse(s.Console.URL); err == nil && u.Host != "" {
+		allowed.Hosts, allowed.Origins = slices.Concat(allowed.Hosts, []string{u.Hostname()}), append(allowed.Origins, s.Console.URL)
+	}
+	return allowed
+}
 
 // checkOrigin refuses what a web page from elsewhere can make a browser send, also
 // by pointing its own name at this machine. That takes a name, so a server that is

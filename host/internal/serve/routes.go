@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+
+	"github.com/airlock/airlock/host/internal/console"
 )
 
 // routes is all that is served over HTTP, until serving ends.
@@ -20,17 +22,15 @@ func (s *Server) routes(serving context.Context, mcp http.Handler, exposed bool)
 		}
 		fmt.Fprintln(w, "ready")
 	})
+	s.door().addConsole(mux, s.rollout, s.HasConsole)
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		http.Error(w, "MCP is served at "+Path, http.StatusNotFound)
-	})
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		allowed := s.config.Load().Server.HTTP
-		if err := checkOrigin(r, allowed, exposed); err != nil {
-			http.Error(w, err.Error(), http.StatusForbidden)
-		} else if !shareWithOrigin(w, r, allowed) {
-			mux.ServeHTTP(w, r)
+		where := "MCP is served at " + Path
+		if s.HasConsole() {
+			where += ", and the console at " + console.PagesPath
 		}
+		http.Error(w, where, http.StatusNotFound)
 	})
+	return s.door().screened(mux, exposed)
 }
 
 // unready names no tool, since it answers without a token.

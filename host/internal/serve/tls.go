@@ -12,7 +12,7 @@ const certificateAge = time.Second
 
 // certificate follows the files of server.http.tls, so that a renewal needs no restart.
 type certificate struct {
-	server *Server
+	door door
 
 	mu      sync.Mutex
 	current *tls.Certificate
@@ -28,7 +28,7 @@ func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	if c.current != nil && time.Since(c.read) < certificateAge {
 		return c.current, nil
 	}
-	files := c.server.config.Load().Server.HTTP
+	files := c.door.config().Server.HTTP
 	loaded, err := tls.LoadX509KeyPair(files.Cert, files.Key)
 	switch c.read = time.Now(); {
 	case err == nil:
@@ -37,17 +37,17 @@ func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 		return nil, fmt.Errorf("server.http.tls, with %s and %s: %w", files.Cert, files.Key, err)
 	case c.fault != err.Error():
 		c.fault = err.Error()
-		c.server.log.Error("keeping the old certificate", "error", err)
+		c.door.log.Error("keeping the old certificate", "error", err)
 	}
 	return c.current, nil
 }
 
 // tlsConfig returns nil if the server is to speak plain HTTP.
-func (s *Server) tlsConfig() (*tls.Config, error) {
-	if s.config.Load().Server.HTTP.Cert == "" {
+func (d door) tlsConfig() (*tls.Config, error) {
+	if d.config().Server.HTTP.Cert == "" {
 		return nil, nil
 	}
-	c := &certificate{server: s}
+	c := &certificate{door: d}
 	_, err := c.get(nil)
 	return &tls.Config{GetCertificate: c.get, MinVersion: tls.VersionTLS12}, err
 }
