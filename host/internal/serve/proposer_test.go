@@ -50,7 +50,7 @@ func TestOnlyAProposerHasItsTools(t *testing.T) {
 			for _, role := range access.Roles {
 				c, secret := f.connectAs(role, version)
 				listed := Must(c.ListTools(t.Context(), nil)).Tools
-				listed = slices.DeleteFunc(listed, func(t *mcp.Tool) bool { return !agent.Has(t.Name) })
+				listed = slices.DeleteFunc(slices.Clone(listed), func(t *mcp.Tool) bool { return !agent.Has(t.Name) })
 				told, followed := c.InitializeResult().Instructions, c.ask(t.Context(), "airlock_follow", []byte(`{"id": "v1"}`))
 				own := c.ask(t.Context(), "airlock_tools", []byte("{}"))
 				if role == access.Proposer {
@@ -119,9 +119,9 @@ func TestAProposersCallsAreNoEvidence(t *testing.T) {
 }
 
 func TestAProposerHearsNoUpstreamsLog(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		f := newFixture(t, oneTool).start(Answer("a"))
-		for _, proposer := range []bool{false, true} {
+	for _, proposer := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			f := newFixture(t, oneTool).start(Answer("a"))
 			f.server.Proposer = proposer
 			answers, requests := f.stdio()
 			heard := make(chan any, 1)
@@ -133,7 +133,7 @@ func TestAProposerHearsNoUpstreamsLog(t *testing.T) {
 			if pass(aMoment); (len(heard) == 0) != proposer {
 				t.Errorf("proposer: %t; it heard %d messages", proposer, len(heard))
 			}
-			defer c.Close()
-		}
-	})
+			c.Close()
+		})
+	}
 }
