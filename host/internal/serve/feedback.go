@@ -105,9 +105,6 @@ func (s *Server) giveFeedback(ctx context.Context, who access.Identity, sent []b
 		return receipt{}, &host.Error{Code: codeFeedbackOff, Message: "this server takes no feedback"}
 	}
 	f, err := rollout.ParseFeedback(sent)
-	if err == nil && f.Score != nil && who.Role == access.Proposer {
-		return receipt{}, &host.Error{Code: host.CodeDenied, Message: "a proposer may not score a call: send a comment or a correction"}
-	}
 	if err == nil {
 		f, err = s.storeFeedback(ctx, who, f)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/airlock/airlock/host/internal/access"
 	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/store"
 )
@@ -17,15 +18,16 @@ import (
 // meters are a server's Prometheus metrics. No label holds anything that a client
 // chose, so their number is bounded by the tools.
 type meters struct {
-	registry                     *prometheus.Registry
+	registry, process            *prometheus.Registry
 	inFlight                     prometheus.Gauge
 	calls, flagged, tokens, cost *prometheus.CounterVec
 	seconds                      *prometheus.HistogramVec
 }
 
 func (m *meters) start(s *Server) {
-	m.registry = prometheus.NewRegistry()
-	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), versionMeter{s})
+	m.registry, m.process = prometheus.NewRegistry(), prometheus.NewRegistry()
+	m.registry.MustRegister(versionMeter{s})
+	m.process.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	with := promauto.With(m.registry)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return with.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, append([]string{"tool"}, labels...))
@@ -42,8 +44,14 @@ func (m *meters) start(s *Server) {
 
 func (*meters) stop() error { return nil }
 
-func (m *meters) handler() http.Handler {
-	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})
+// getMetrics keeps the process's time and memory from a proposer, since they are
+// those of hidden runs too.
+func (s *Server) getMetrics(w http.ResponseWriter, r *http.Request) {
+	shown := prometheus.Gatherers{s.metrics.registry}
+	if s.identityIn(r).Role != access.Proposer {
+		shown = append(shown, s.metrics.process)
+	}
+	promhttp.HandlerFor(shown, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}).ServeHTTP(w, r)
 }
 
 func (s *Server) measure(ctx context.Context, c *call, next rest) error {
@@ -86,7 +94,7 @@ func (m versionMeter) Collect(out chan<- prometheus.Metric) {
 	}
 	tools := m.server.config.Load().Tools
 	for _, v := range versions {
-		if tools[v.Tool] != nil && (v.State == gate.Live || v.State.Waiting()) {
+		if tools[v.Tool] != nil && (v.State == gate.Live && !v.Removed() || v.State.Waiting()) {
 			out <- prometheus.MustNewConstMetric(versionDesc, prometheus.GaugeValue, 1, v.Tool, v.ID, string(v.State))
 		}
 	}

@@ -2,10 +2,8 @@ package serve
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/airlock/airlock/host"
-	"github.com/airlock/airlock/host/internal/access"
 )
 
 // setApart keeps a proposer's call of a served tool from being evidence. The live
@@ -36,15 +34,4 @@ func (s *Server) runLive(ctx context.Context, c *call) error {
 	}
 	defer live.calls.Done()
 	return slot.runOn(ctx, live, c)
-}
-
-// notForProposers guards the metrics, whose time and memory are those of hidden runs too.
-func (s *Server) notForProposers(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if s.identityIn(r).Role == access.Proposer {
-			http.Error(w, "a proposer may not read this: use a caller's token", http.StatusForbidden)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
 }

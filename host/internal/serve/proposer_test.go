@@ -57,7 +57,9 @@ func TestOnlyAProposerHasItsTools(t *testing.T) {
 					if len(listed) != len(agent.Listing()) || told == "" || !strings.Contains(followed, ": live") || !strings.Contains(own, "live version") {
 						t.Errorf("a proposer has %d tools, is told %q, and gets %q and %q", len(listed), told, followed, own)
 					}
-					f.wantStatus(403, "GET", "/metrics", "", "Authorization", "Bearer "+secret)
+					if _, text := f.wantStatus(200, "GET", "/metrics", "", "Authorization", "Bearer "+secret); !strings.Contains(text, "airlock_version") || strings.Contains(text, "go_") {
+						t.Errorf("a proposer's metrics are:\n%s", text)
+					}
 				} else if len(listed) != 1 || told != "" || !strings.Contains(followed, "unknown tool") || own != "a" {
 					t.Errorf("a %s has %d tools, is told %q, and gets %q and %q", role, len(listed), told, followed, own)
 				}
@@ -113,8 +115,14 @@ func TestAProposersCallsAreNoEvidence(t *testing.T) {
 		}
 
 		callID := Must(proposer.CallTool(t.Context(), &mcp.CallToolParams{Name: "t"})).Meta["airlock/call_id"]
-		f.wantStatus(403, "POST", "/feedback", fmt.Sprintf(`{"call_id": %q, "score": 0}`, callID), "Authorization", "Bearer "+secret)
-		f.wantStatus(201, "POST", "/feedback", fmt.Sprintf(`{"call_id": %q, "comment": "odd"}`, callID), "Authorization", "Bearer "+secret)
+		f.wantStatus(201, "POST", "/feedback", fmt.Sprintf(`{"call_id": %q, "score": 0}`, callID), "Authorization", "Bearer "+secret)
+		Check(f.Project.Project.Store.View(f.ctx, func(tx *store.Tx) error {
+			_, scores, err := tx.FeedbackScore(store.CallFilter{Tool: "t", Version: "v1"})
+			if scores != 0 {
+				t.Error("a proposer's score counts against the live version")
+			}
+			return err
+		}))
 	})
 }
 

@@ -13,7 +13,7 @@ func (s *Server) routes(serving context.Context, mcp http.Handler, exposed bool)
 	mux := http.NewServeMux()
 	mux.Handle(Path, s.authenticated(mcp, exposed))
 	mux.Handle("POST /feedback", s.authenticated(http.HandlerFunc(s.postFeedback), exposed))
-	mux.Handle("GET /metrics", s.authenticated(s.notForProposers(s.metrics.handler()), exposed))
+	mux.Handle("GET /metrics", s.authenticated(http.HandlerFunc(s.getMetrics), exposed))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		if why := s.unready(serving, r); why != "" {
