@@ -8,7 +8,7 @@ import (
 )
 
 func (a *app) rollbackCommand() *cobra.Command {
-	var to string
+	var to, from, comment string
 	var restore []string
 	cmd := &cobra.Command{
 		Use:   "rollback TOOL",
@@ -19,7 +19,7 @@ func (a *app) rollbackCommand() *cobra.Command {
   airlock rollback notes --restore state,folders`,
 		Args: takes("TOOL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := notEmpty(cmd, "to"); err != nil {
+			if err := notEmpty(cmd, "to", "from"); err != nil {
 				return err
 			}
 			parts, err := partsToRestore(restore, cmd.Flag("restore").Changed)
@@ -27,7 +27,7 @@ func (a *app) rollbackCommand() *cobra.Command {
 				return err
 			}
 			done, err := operate(cmd.Context(), a, func(r rollout.Rollout) (rollout.RolledBack, error) {
-				return r.RollbackAndRestore(cmd.Context(), args[0], to, parts)
+				return r.RollbackWith(cmd.Context(), args[0], rollout.RollbackOptions{To: to, From: from, Comment: comment, Restore: parts})
 			})
 			if err != nil {
 				return err
@@ -39,6 +39,8 @@ func (a *app) rollbackCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&to, "to", "", "go to the retired version `ID`")
+	cmd.Flags().StringVar(&from, "from", "", "only if the live version is still `ID`")
+	cmd.Flags().StringVar(&comment, "comment", "", "log `TEXT` with the rollback")
 	cmd.Flags().StringSliceVar(&restore, "restore", nil, "also put back these `PARTS` as that version left them: state, folders")
 	return cmd
 }

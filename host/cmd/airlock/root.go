@@ -37,6 +37,7 @@ func (a *app) rootCommand() *cobra.Command {
 	group(root, "Write plugins", a.newCommand(), a.runCommand(), a.buildCommand(), a.inspectCommand(), a.verifyCommand())
 	group(root, "Share plugins", a.packCommand(), a.keygenCommand(), a.signCommand(), a.pushCommand(), a.pullCommand())
 	root.AddCommand(a.runtimeCommand(), a.schemaCommand(), a.completionCommand(), a.doctorCommand(), a.versionCommand())
+	a.addCompleters(root)
 	return root
 }
 

@@ -153,12 +153,15 @@ func noProject(dir string) error {
 	return fmt.Errorf(`no %s in %s: run "airlock init" to start a project, or name its folder with -C`, FileName, dir)
 }
 
+// ErrNoTool matches the error of Project.Tool.
+var ErrNoTool = errors.New("no tool")
+
 // Tool returns the tool of that name, or an error that suggests one.
 func (p *Project) Tool(name string) (*Tool, error) {
 	if tool, ok := p.Tools[name]; ok {
 		return tool, nil
 	}
-	return nil, fmt.Errorf("no tool %.60q in %s %s", name, FileName, textfile.Hint(name, p.Names()))
+	return nil, fmt.Errorf("%w %.60q in %s %s", ErrNoTool, name, FileName, textfile.Hint(name, p.Names()))
 }
 
 // Names returns the names of the tools, sorted.

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/rollout"
 	"github.com/airlock/airlock/host/internal/store"
 	"github.com/airlock/airlock/host/internal/term"
@@ -108,7 +109,7 @@ func classify(err error) apiError {
 	switch _, file := errors.AsType[*fs.PathError](err); {
 	case errors.Is(err, rollout.ErrChanged):
 		status = http.StatusConflict
-	case errors.Is(err, store.ErrNotFound):
+	case errors.Is(err, store.ErrNotFound), errors.Is(err, config.ErrNoTool):
 		status = http.StatusNotFound
 	case file || store.IsFault(err):
 		status = http.StatusInternalServerError

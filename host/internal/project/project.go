@@ -118,6 +118,9 @@ func (p *Project) current() (*config.Project, error) {
 // Follow tells the project of a config that has come into force in a server.
 func (p *Project) Follow(cfg *config.Project) { p.inForce.Store(cfg) }
 
+// InForce is Config, until Follow gives another.
+func (p *Project) InForce() *config.Project { return p.inForce.Load() }
+
 // latest is airlock.yaml as it is now or, while that has a mistake, the config in force.
 func (p *Project) latest() *config.Project {
 	if cfg, err := p.current(); err == nil {

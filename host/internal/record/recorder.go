@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -43,7 +44,13 @@ type Recorder struct {
 type batch struct {
 	calls  []queued
 	bytes  int
-	counts map[minute]store.CallCounts
+	counts map[minute]*tally
+}
+
+// tally is all that is kept of the calls that are not recorded.
+type tally struct {
+	store.CallCounts
+	store.Usage
 }
 
 // queued is a call with the config that was in force when it was made.
@@ -74,7 +81,8 @@ func (r *Recorder) Close() {
 	r.report()
 }
 
-// Count adds a call to its version's store.CallCounts, and keeps nothing else of it.
+// Count adds a call to its version's store.CallCounts and its tool's store.Usage, and keeps
+// nothing else of it.
 func (r *Recorder) Count(c *store.Call) {
 	counts := store.CallCounts{Calls: 1}
 	switch tool.Status(c.Status) {
@@ -86,16 +94,21 @@ func (r *Recorder) Count(c *store.Call) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.waiting.count(minute{c.Tool, c.Version, c.Time.Truncate(time.Minute).Unix()}, counts)
+	r.waiting.count(minute{c.Tool, c.Version, c.Time.Truncate(time.Minute).Unix()}, counts).AddCall(c)
 	r.ring()
 }
 
-func (b *batch) count(m minute, more store.CallCounts) {
+func (b *batch) count(m minute, more store.CallCounts) *tally {
 	if b.counts == nil {
-		b.counts = map[minute]store.CallCounts{}
+		b.counts = map[minute]*tally{}
 	}
-	before := b.counts[m]
-	b.counts[m] = store.CallCounts{Calls: before.Calls + more.Calls, Errors: before.Errors + more.Errors}
+	t := b.counts[m]
+	if t == nil {
+		t = new(tally)
+		b.counts[m] = t
+	}
+	t.Calls, t.Errors = t.Calls+more.Calls, t.Errors+more.Errors
+	return t
 }
 
 // Add queues a call, to be stored as far as cfg lets it be. The caller must not change
@@ -164,8 +177,8 @@ func (r *Recorder) Flush() {
 		r.dropped.Add(int64(len(b.calls)))
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		for m, counts := range b.counts { // they are small, so they can wait for the next batch
-			r.waiting.count(m, counts)
+		for m, t := range b.counts { // they are small, so they can wait for the next batch
+			r.waiting.count(m, t.CallCounts).Add(t.Usage)
 		}
 	}
 }
@@ -176,8 +189,9 @@ func (b *batch) save(s *store.Store) error {
 		calls[i] = withhold(Redactor(q.config.Server.Record.Redact).Call(q.call), q.config)
 	}
 	return s.Update(context.Background(), func(tx *store.Tx) error {
-		for m, counts := range b.counts {
-			if err := tx.AddCallCounts(m.tool, m.version, time.Unix(m.start, 0), counts); err != nil {
+		for m, t := range b.counts {
+			at := time.Unix(m.start, 0)
+			if err := cmp.Or(tx.AddCallCounts(m.tool, m.version, at, t.CallCounts), tx.AddUsage(m.tool, at, t.Usage)); err != nil {
 				return err
 			}
 		}

@@ -71,12 +71,11 @@ func (r Rollout) Approve(ctx context.Context, id string, opts ApproveOptions) (O
 	if err != nil {
 		return Outcome{}, err
 	}
-	why := gate.Reason{Code: CodeOverrideReason, Message: reason}
 	switch {
 	case v.Kind == gate.KindNewTool && (unjudged(v) || v.State == gate.Live && reason == ""):
-		v, err = r.approveTool(ctx, v, opts, why)
+		v, err = r.approveTool(ctx, v, opts)
 	case v.Removed():
-		v, err = r.change(ctx, nil, v.ID, func(m *mover) error { return m.approveUnjudged(opts, why) })
+		v, err = r.change(ctx, nil, v.ID, func(m *mover) error { return m.approveUnjudged(opts) })
 	case opts.Now:
 		v, err = r.hotfix(ctx, v, opts)
 	default:
@@ -110,11 +109,6 @@ func (r Rollout) approveJudged(ctx context.Context, v store.Version, opts Approv
 		err = changedf("%[1]s has a new verdict, and its state is %[2]s, so it was not approved: look again, with airlock show %[1]s", v.ID, v.State)
 	}
 	return v, err
-}
-
-func (m *mover) approve() error {
-	_, err := m.approveInReview(ApproveOptions{})
-	return err
 }
 
 // approveInReview reports whether it came to the approval. If not, new evidence has come

@@ -44,8 +44,8 @@ func (r Rollout) Calls(ctx context.Context, f store.CallFilter) (Calls, error) {
 		}
 		return err
 	})
-	if err == nil && f.Tool != "" && len(list.Calls) == 0 && len(r.Project.Config.Upstreams) == 0 {
-		_, err = r.Project.Config.Tool(f.Tool) // catches a misspelt name
+	if err == nil && f.Tool != "" && len(list.Calls) == 0 && len(r.Project.InForce().Upstreams) == 0 {
+		_, err = r.Project.InForce().Tool(f.Tool) // catches a misspelt name
 	}
 	return list, err
 }

@@ -142,9 +142,9 @@ func (r Rollout) confirm(ctx context.Context, id string, a Answer) (item Item, e
 		if item, err = r.confirmation(tx, id); err != nil {
 			return err
 		} else if item.Answer != nil && item.Answer.Agree {
-			return fmt.Errorf("%s no longer waits (%s): the call has been let through", id, item.Answer.Ruling())
+			return changedf("%s no longer waits (%s): the call has been let through", id, item.Answer.Ruling())
 		} else if item.Answer != nil {
-			return fmt.Errorf("%s no longer waits (%s): the client must make the call again", id, item.Answer.Ruling())
+			return changedf("%s no longer waits (%s): the client must make the call again", id, item.Answer.Ruling())
 		}
 		act := r.act(KindConfirm)
 		a.Author, a.Time, item.Answer = act.Actor, act.Time.UTC(), &a

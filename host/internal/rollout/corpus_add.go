@@ -52,7 +52,7 @@ type intake struct {
 }
 
 func (r Rollout) openIntake(name, output string) (*intake, error) {
-	t, err := r.Project.Config.Tool(name)
+	t, err := r.Project.InForce().Tool(name)
 	if err != nil {
 		return nil, err
 	}

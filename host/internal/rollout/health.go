@@ -24,7 +24,7 @@ type Health struct {
 }
 
 func (r Rollout) addHealthAndRanking(tx *store.Tx, status *Status) error {
-	cfg := r.Project.Config
+	cfg := r.Project.InForce()
 	status.Ranking = Ranking{MinCalls: cfg.Ranking.WithDefaults().MinCalls, Ranked: []Rank{}, Unranked: []Rank{}}
 	for i := range status.Tools {
 		s := &status.Tools[i]
@@ -52,7 +52,7 @@ func (r Rollout) health(tx *store.Tx, t *config.Tool, live store.Version, onCorp
 	if onCorpus != nil {
 		f.Corpus = store.Mean{Score: *onCorpus, Count: 1}
 	}
-	waiting, waitingErr := r.waitingSamples(tx, r.Project.Config, t)
+	waiting, waitingErr := r.waitingSamples(tx, r.Project.InForce(), t)
 	err := cmp.Or(cycleErr, waitingErr, addRatings(tx, &f, t, live))
 	return Health{
 		Score: watch.Health(f), Automatic: watch.Automatic(f), Ratings: f.Ratings, Weight: f.Weight,

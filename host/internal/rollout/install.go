@@ -23,7 +23,7 @@ const actionInstall = "install"
 // entry. First use takes the source of an entry for the operator's, but only if the store
 // has no live version: so in this order no crash can make it trusted. Approving again
 // finishes what is left.
-func (r Rollout) approveTool(ctx context.Context, v store.Version, opts ApproveOptions, why gate.Reason) (store.Version, error) {
+func (r Rollout) approveTool(ctx context.Context, v store.Version, opts ApproveOptions) (store.Version, error) {
 	unlock, err := r.Project.Store.Lock(ctx, config.FileName) // so that no entry is lost to another's
 	if err != nil {
 		return v, err
@@ -34,7 +34,7 @@ func (r Rollout) approveTool(ctx context.Context, v store.Version, opts ApproveO
 		return v, err
 	}
 	if v.State == gate.Live && cfg.Tools[v.Tool] != nil {
-		return r.decide(ctx, v, (*mover).approve) // for the gate's words
+		return r.approveJudged(ctx, v, ApproveOptions{}) // for the gate's words
 	}
 	if err := r.checkNewName(ctx, v.Tool); err != nil {
 		return v, fmt.Errorf("%s cannot be approved: %w", v.ID, err)
@@ -44,7 +44,7 @@ func (r Rollout) approveTool(ctx context.Context, v store.Version, opts ApproveO
 		return v, err
 	}
 	if v.State != gate.Live {
-		v, err = r.change(ctx, nil, v.ID, func(m *mover) error { return m.approveUnjudged(opts, why) })
+		v, err = r.change(ctx, nil, v.ID, func(m *mover) error { return m.approveUnjudged(opts) })
 		if err != nil || v.State != gate.Live {
 			return v, err
 		}

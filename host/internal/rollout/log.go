@@ -36,6 +36,23 @@ func (r Rollout) Entries(ctx context.Context, f LogFilter) (log Log, err error) 
 	return log, err
 }
 
+// EachEntry is Entries for an export of any length.
+func (r Rollout) EachEntry(ctx context.Context, f LogFilter, visit func(store.Link) error) error {
+	if err := r.NoteChanges(ctx); err != nil {
+		return err
+	}
+	return r.Project.Store.EachLink(ctx, asTyped(f), visit)
+}
+
+// CheckLogged catches a misspelt name: one that neither the log nor airlock.yaml has.
+func (r Rollout) CheckLogged(ctx context.Context, tool string) error {
+	last, err := store.Get(ctx, r.Project.Store, func(tx *store.Tx) ([]store.Entry, error) { return tx.Entries(LogFilter{Tool: tool, Limit: 1}) })
+	if err == nil && tool != "" && len(last) == 0 {
+		_, err = r.Project.InForce().Tool(tool)
+	}
+	return err
+}
+
 // asTyped forgives the ways in which people write a filter.
 func asTyped(f LogFilter) LogFilter {
 	f.Tool, f.Actor = strings.TrimSpace(f.Tool), strings.TrimSpace(f.Actor)
@@ -49,14 +66,10 @@ func asTyped(f LogFilter) LogFilter {
 // Log returns the entries about a tool, which may since have left airlock.yaml,
 // or about all tools if name is empty.
 func (r Rollout) Log(ctx context.Context, name string) (Log, error) {
-	if err := r.NoteChanges(ctx); err != nil {
+	if err := r.CheckLogged(ctx, name); err != nil {
 		return Log{}, err
 	}
-	entries, err := store.Get(ctx, r.Project.Store, func(tx *store.Tx) ([]store.Entry, error) { return tx.Log(name) })
-	if err == nil && name != "" && len(entries) == 0 {
-		_, err = r.Project.Config.Tool(name) // catches a misspelt name
-	}
-	return Log{Entries: entries}, err
+	return r.Entries(ctx, LogFilter{Tool: name})
 }
 
 // Verify checks the store against its log. kept may be empty, or the head that

@@ -154,7 +154,7 @@ func (r Rollout) NewTools(ctx context.Context) ([]Candidate, error) {
 		waiting := []Candidate{}
 		for _, v := range versions {
 			waits := v.State == gate.Review
-			if v.State == gate.Live && r.Project.Config.Tools[v.Tool] == nil {
+			if v.State == gate.Live && r.Project.InForce().Tools[v.Tool] == nil {
 				history, err := tx.History(v.ID)
 				if err != nil {
 					return nil, err

@@ -100,7 +100,7 @@ func (r Rollout) Overview(ctx context.Context) (Overview, error) {
 func (r Rollout) configOrLast() (*config.Project, error) {
 	cfg, err := r.configNow()
 	if err != nil {
-		return r.Project.Config, err
+		return r.Project.InForce(), err
 	}
 	return cfg, nil
 }

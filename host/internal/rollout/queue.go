@@ -97,7 +97,7 @@ func (r Rollout) Queue(ctx context.Context, name string, answered bool) (Queue, 
 	}
 	q := Queue{Items: append([]Item{}, calls...)}
 	stored, err := store.Get(ctx, r.Project.Store, func(tx *store.Tx) ([]store.Item, error) { return tx.Items(name, answered) })
-	if cfg := r.Project.Config; err == nil && name != "" && len(stored)+len(calls) == 0 && cfg.Rubrics[name] == nil && len(cfg.PassedOn(name)) == 0 {
+	if cfg := r.Project.InForce(); err == nil && name != "" && len(stored)+len(calls) == 0 && cfg.Rubrics[name] == nil && len(cfg.PassedOn(name)) == 0 {
 		_, err = cfg.Tool(name) // catches a misspelt name
 	}
 	for i := 0; i < len(stored) && err == nil; i++ {
@@ -122,7 +122,7 @@ func (r Rollout) Item(ctx context.Context, id string) (Item, error) {
 		return r.readItem(stored)
 	})
 	if errors.Is(err, store.ErrNotFound) {
-		return Item{}, fmt.Errorf("there is no item %.60q: airlock queue lists them", id)
+		return Item{}, missingf("there is no item %.60q: airlock queue lists them", id)
 	}
 	return item, err
 }
@@ -180,7 +180,7 @@ func (r Rollout) checkCorrection(name string, output json.RawMessage) error {
 	if _, err := jsonx.Decode(output); err != nil {
 		return err
 	}
-	t := cmp.Or(r.Project.Config.Tools[name], r.Project.Config.Rubrics[name])
+	t := cmp.Or(r.Project.InForce().Tools[name], r.Project.InForce().Rubrics[name])
 	if t == nil {
 		return nil
 	}

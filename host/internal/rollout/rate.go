@@ -14,9 +14,6 @@ import (
 	"github.com/airlock/airlock/host/internal/store"
 )
 
-// maxRatingComment is in bytes.
-const maxRatingComment = 4 << 10
-
 // Sample is an output for a person to rate. It is of a recorded call, or else of a dev case.
 type Sample struct {
 	ID      string    `json:"id"`
@@ -82,7 +79,7 @@ func ratedOf(tx *store.Tx, t *config.Tool) (samples []Sample, err error) {
 }
 
 func (r Rollout) waitingOf(tx *store.Tx, t *config.Tool) ([]Sample, error) {
-	waiting, err := r.waitingSamples(tx, r.Project.Config, t)
+	waiting, err := r.waitingSamples(tx, r.Project.InForce(), t)
 	samples := make([]Sample, len(waiting))
 	for i := 0; i < len(waiting) && err == nil; i++ {
 		samples[i] = sampleOf(waiting[i])
@@ -102,7 +99,7 @@ func (r Rollout) shown(tx *store.Tx, s store.Sample) (input, output json.RawMess
 	return call.Args, call.Output, err
 }
 
-func (r Rollout) redactor() record.Redactor { return r.Project.Config.Server.Record.Redact }
+func (r Rollout) redactor() record.Redactor { return r.Project.InForce().Server.Record.Redact }
 
 // Rated is the result of Rate.
 type Rated struct {
@@ -116,13 +113,13 @@ type Rated struct {
 func (r Rollout) Rate(ctx context.Context, id string, score float64, comment string) (rated Rated, err error) {
 	if !(score >= 0 && score <= 1) {
 		return rated, fmt.Errorf("a rating is from 0 (bad) to 1 (good), not %g", score)
-	} else if len(comment) > maxRatingComment {
-		return rated, fmt.Errorf("the comment has %d bytes: the limit is %d", len(comment), maxRatingComment)
+	} else if err := checkComment(comment); err != nil {
+		return rated, err
 	}
 	err = r.Project.Store.Update(ctx, func(tx *store.Tx) error {
 		s, err := tx.Sample(strings.ToLower(strings.TrimSpace(id)))
 		if errors.Is(err, store.ErrNotFound) {
-			return fmt.Errorf("there is no sample %.60q: airlock rate lists those that wait", id)
+			return missingf("there is no sample %.60q: airlock rate lists those that wait", id)
 		} else if err != nil {
 			return err
 		}

@@ -27,11 +27,6 @@ func (r Rollout) Rollback(ctx context.Context, name, to string) (Outcome, error)
 	return done.Outcome, err
 }
 
-// RollbackAndRestore is RollbackWith.
-func (r Rollout) RollbackAndRestore(ctx context.Context, name, to string, parts config.Restore) (RolledBack, error) {
-	return r.RollbackWith(ctx, name, RollbackOptions{To: to, Restore: parts})
-}
-
 // RollbackOptions may be left empty.
 type RollbackOptions struct {
 	To string

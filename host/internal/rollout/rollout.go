@@ -95,7 +95,7 @@ func (r Rollout) version(ctx context.Context, id string) (store.Version, error) 
 			return v, err
 		}
 		versions, err := tx.Versions("")
-		return v, cmp.Or(err, fmt.Errorf("there is no version %.60q: %s", id, latest(versions)))
+		return v, cmp.Or(err, missingf("there is no version %.60q: %s", id, latest(versions)))
 	})
 }
 

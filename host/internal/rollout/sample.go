@@ -31,7 +31,7 @@ func (r Rollout) DrawSamples(ctx context.Context, name string) ([]Drawn, error) 
 	tools, err := r.ratedTools(name)
 	all := []Drawn{}
 	for _, t := range tools {
-		drawn, err := r.DrawSample(ctx, r.Project.Config, t)
+		drawn, err := r.DrawSample(ctx, r.Project.InForce(), t)
 		if err != nil {
 			drawn.Error = err.Error()
 		}
@@ -42,7 +42,7 @@ func (r Rollout) DrawSamples(ctx context.Context, name string) ([]Drawn, error) 
 
 // ratedTools returns the tool with that name, or all that take ratings if it is empty.
 func (r Rollout) ratedTools(name string) (tools []*config.Tool, err error) {
-	cfg := r.Project.Config
+	cfg := r.Project.InForce()
 	if name == "" {
 		for _, name := range cfg.Names() {
 			tools = append(tools, cfg.Tools[name])
@@ -66,7 +66,7 @@ func (r Rollout) sampleIfDue(ctx context.Context, t *config.Tool) (added int, er
 	if due, err := r.Due(ctx, SampleJob(t.Name), schedule, time.Time{}); !due {
 		return 0, err
 	}
-	drawn, err := r.DrawSample(ctx, r.Project.Config, t)
+	drawn, err := r.DrawSample(ctx, r.Project.InForce(), t)
 	return drawn.Added, errors.Join(err, r.SetRan(ctx, SampleJob(t.Name)))
 }
 

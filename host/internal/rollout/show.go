@@ -115,7 +115,7 @@ func (r Rollout) showChanges(tx *store.Tx, d *Details, v store.Version) (err err
 	if err != nil {
 		return err
 	}
-	if t, err := r.Project.Config.Tool(v.Tool); err == nil {
+	if t, err := r.Project.InForce().Tool(v.Tool); err == nil {
 		d.Warnings = append(d.Warnings, project.ExtrasOf(after).Warnings(v.ID, t.Allow, t.Limits)...)
 	}
 	if v.Parent == "" {

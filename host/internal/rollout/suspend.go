@@ -61,7 +61,7 @@ func (r Rollout) Lift(ctx context.Context, name, comment string) (Lifted, error)
 		if err != nil {
 			return err
 		} else if len(lifted.Cleared) == 0 {
-			_, err = r.Project.Config.Tool(name) // catches a misspelt name
+			_, err = r.Project.InForce().Tool(name) // catches a misspelt name
 			return cmp.Or(err, fmt.Errorf("automatic promotion of %s is not suspended", name))
 		}
 		return cmp.Or(tx.AcceptRatings(name), tx.Note(name, act))

@@ -38,16 +38,19 @@ func (m *mover) unjudgedFacts() (gate.Facts, []gate.Reason, error) {
 }
 
 // approveUnjudged is Approve for a new tool or a removal.
-func (m *mover) approveUnjudged(opts ApproveOptions, why gate.Reason) error {
+func (m *mover) approveUnjudged(opts ApproveOptions) error {
+	if err := m.checkSeal(opts.Seal, nil); err != nil {
+		return err
+	}
 	switch {
 	case m.v.Removed() && m.live.Removed():
 		return checkServed(m.live)
 	case m.v.Removed() && m.v.State == gate.Retired:
 		return fmt.Errorf("%s is a removal that was taken back: airlock propose %s --remove asks for another", m.v.ID, m.v.Tool)
 	case opts.Now && unjudged(m.v):
-		return m.move(gate.EventHotfix, why)
+		return m.move(gate.EventHotfix, opts.reasons()...)
 	case opts.Override != "":
-		return m.move(gate.EventOverride, why)
+		return m.move(gate.EventOverride, opts.reasons()...)
 	}
-	return m.move(gate.EventApprove)
+	return m.move(gate.EventApprove, opts.reasons()...)
 }

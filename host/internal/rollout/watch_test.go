@@ -172,9 +172,9 @@ func TestRollbackRestoresStateAndFolders(t *testing.T) {
 	if copies := must(os.ReadDir(f.Project.Store.KeptDir())); len(copies) != maxCopies {
 		t.Errorf("there are %d copies", len(copies))
 	}
-	f.wantError(errorOf(f.RollbackAndRestore(f.ctx, "t", "v1", both)), "nothing was rolled back: there is no copy")
+	f.wantError(errorOf(f.RollbackWith(f.ctx, "t", RollbackOptions{To: "v1", Restore: both})), "nothing was rolled back: there is no copy")
 
-	done := must(f.RollbackAndRestore(f.ctx, "t", "v3", both))
+	done := must(f.RollbackWith(f.ctx, "t", RollbackOptions{To: "v3", Restore: both}))
 	f.wantError(state.Save(store.WrittenBy(f.ctx, "v5"), nil), "v5 was rolled back")
 	if got := string(must(state.Load(f.ctx))["k"]) + ", " + f.read("out/file"); got != "by v3, by v3" {
 		t.Errorf("restored %q", got)
@@ -185,7 +185,7 @@ func TestRollbackRestoresStateAndFolders(t *testing.T) {
 	}
 	f.wantText([]string{string(must(os.ReadFile(filepath.Join(done.Restored.Replaced, "state.json"))))}, `"YmFk"`)
 
-	must(f.RollbackAndRestore(f.ctx, "t", "v5", config.Restore{State: true}))
+	must(f.RollbackWith(f.ctx, "t", RollbackOptions{To: "v5", Restore: config.Restore{State: true}}))
 	if got := string(must(state.Load(f.ctx))["k"]); got != "bad" {
 		t.Errorf("undoing the restore gave %q", got)
 	}

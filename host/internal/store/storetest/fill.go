@@ -2,6 +2,7 @@
 package storetest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -39,7 +40,7 @@ func call(number int, at time.Time, v store.Version) store.Call {
 	c := store.Call{
 		ID: record.NewID(at), Time: at, Caller: fmt.Sprint("caller", number/7%20), Tool: v.Tool, Version: v.ID,
 		Args: fmt.Appendf(nil, `{"text":"Title number %d"}`, number), Output: fmt.Appendf(nil, `{"slug":"title-number-%d"}`, number),
-		Status: "ok", Fuel: 20_000, Elapsed: 100 * time.Microsecond, Tape: new(host.Tape),
+		Status: "ok", Fuel: 20_000, Elapsed: time.Duration(50+number%997) * time.Microsecond, Tape: new(host.Tape),
 	}
 	if number%53 == 0 {
 		c.Output, c.Status, c.Code, c.Message = nil, "failed", string(host.CodePluginError), "it went wrong"
@@ -50,8 +51,28 @@ func call(number int, at time.Time, v store.Version) store.Call {
 	return c
 }
 
+func addUsage(tx *store.Tx, calls []store.Call) error {
+	type hour struct {
+		tool  string
+		start time.Time
+	}
+	hours := map[hour]store.Usage{}
+	for i := range calls {
+		h := hour{calls[i].Tool, calls[i].Time.Truncate(time.Hour)}
+		u := hours[h]
+		u.AddCall(&calls[i])
+		hours[h] = u
+	}
+	for h, u := range hours {
+		if err := tx.AddUsage(h.tool, h.start, u); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func add(tx *store.Tx, calls []store.Call) error {
-	err := tx.AddCalls(calls...)
+	err := cmp.Or(tx.AddCalls(calls...), addUsage(tx, calls))
 	for i := 0; i < len(calls) && err == nil; i++ {
 		c, counts := &calls[i], store.CallCounts{Calls: 1}
 		if c.Status != "ok" {
