@@ -32,6 +32,8 @@ type Proposal struct {
 	Cost, MaxCost float64
 	// Unconfined means that its proposer could have read the hidden cases.
 	Unconfined bool
+	// Imported means that it was built in another project.
+	Imported bool
 	// Suspended is why the tool's automatic promotion is, or empty.
 	Suspended string
 	Critics   Objections
@@ -103,6 +105,9 @@ func circumstances(p Proposal) (reasons []Reason) {
 	}
 	if p.Unconfined {
 		reasons = append(reasons, reason(CodeUnconfined, "its proposer was not kept out of the project, and may have read the hidden cases"))
+	}
+	if p.Imported {
+		reasons = append(reasons, reason(CodeImported, "it was imported, and only its signer vouches that its module was built from its source"))
 	}
 	if p.Suspended != "" && p.Architectural {
 		reasons = append(reasons, reason(CodeSuspended, "%s", p.Suspended))

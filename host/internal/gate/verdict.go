@@ -62,20 +62,21 @@ const (
 
 // Findings on the dev split and in timing.
 const (
-	CodeMeanFell     Code = "mean_fell"
-	CodeTagFell      Code = "tag_fell"
-	CodePinnedWorse  Code = "pinned_worse"
-	CodeNewDenial    Code = "new_denial"
-	CodeQuotesInputs Code = "quotes_inputs"
-	CodeTimeouts     Code = "timeouts"
-	CodeInconclusive Code = "inconclusive"
-	CodeNoBetter     Code = "no_better"
-	CodeSplitSpent   Code = "split_spent"
-	CodeNotFaster    Code = "not_faster"
-	CodeBetter       Code = "better"
-	CodeNoWorse      Code = "no_worse"
-	CodeLessFuel     Code = "less_fuel"
-	CodeFaster       Code = "faster"
+	CodeMeanFell       Code = "mean_fell"
+	CodeTagFell        Code = "tag_fell"
+	CodePinnedWorse    Code = "pinned_worse"
+	CodeNewDenial      Code = "new_denial"
+	CodeQuotesInputs   Code = "quotes_inputs"
+	CodeAddressesJudge Code = "addresses_judge"
+	CodeTimeouts       Code = "timeouts"
+	CodeInconclusive   Code = "inconclusive"
+	CodeNoBetter       Code = "no_better"
+	CodeSplitSpent     Code = "split_spent"
+	CodeNotFaster      Code = "not_faster"
+	CodeBetter         Code = "better"
+	CodeNoWorse        Code = "no_worse"
+	CodeLessFuel       Code = "less_fuel"
+	CodeFaster         Code = "faster"
 )
 
 // Findings on the tools that call the candidate's, and on upstreams' tools.
@@ -134,6 +135,7 @@ const (
 	CodeRetypesCorpus      Code = "retypes_corpus"
 	CodeOverCost           Code = "over_cost"
 	CodeUnconfined         Code = "unconfined"
+	CodeImported           Code = "imported"
 	CodeSuspended          Code = "suspended"
 	CodeCriticFlagged      Code = "critic_flagged"
 	CodeCriticFailed       Code = "critic_failed"

@@ -140,6 +140,9 @@ func (m *mover) override(opts ApproveOptions) (taken bool, err error) {
 	if _, err := gate.Next(m.v.State, gate.EventOverride, gate.Facts{Built: m.v.Module != ""}); err != nil {
 		return false, fmt.Errorf("%s: %w", m.v.ID, err)
 	}
+	if err := m.intact(m.v); err != nil {
+		return false, err
+	}
 	if m.g.stale(m.v, m.live) {
 		j, verdict, err := m.recall()
 		if err != nil {

@@ -110,7 +110,7 @@ func (m *mover) proposal() (gate.Proposal, error) {
 		FromLive:      fromLive, FromBaseline: fromBaseline,
 		Grants: m.lacking(asked.Allow, t.Allow), Route: m.v.Route, ShadowOff: windowOf(t).Off(),
 		Canary: !canaryWindowOf(t).Off(), OtherCanary: canary,
-		Cost: m.v.Provenance.Cost, MaxCost: t.Promote.MaxCost, Unconfined: m.v.Provenance.Unconfined,
+		Cost: m.v.Provenance.Cost, MaxCost: t.Promote.MaxCost, Unconfined: m.v.Provenance.Unconfined, Imported: m.v.Provenance.Import != "",
 	}, cmp.Or(liveErr, baselineErr, requestErr, canaryErr)
 }
 

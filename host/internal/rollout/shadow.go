@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"context"
+	"errors"
 
 	"github.com/airlock/airlock/host/internal/compare"
 	"github.com/airlock/airlock/host/internal/config"
@@ -35,7 +36,12 @@ func (r Rollout) Record(ctx context.Context, batches ...Batch) error {
 
 func (r Rollout) record(tx *store.Tx, b Batch) error {
 	v, err := tx.Version(b.Candidate)
+	if err == nil {
+		_, err = tx.Version(b.Live)
+	}
 	switch {
+	case errors.Is(err, store.ErrNotFound): // a restore has taken it away
+		return nil
 	case err != nil:
 		return err
 	case v.State == gate.Canary:

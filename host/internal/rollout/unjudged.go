@@ -29,7 +29,7 @@ func liveBeside(tx *store.Tx, v store.Version) (store.Version, error) {
 func (m *mover) unjudgedFacts() (gate.Facts, []gate.Reason, error) {
 	facts := gate.Facts{Built: m.v.Module != "" || m.v.Removed(), ShadowOff: true}
 	asked, err := m.requestOf(m.v)
-	p := gate.Proposal{Kind: m.v.Kind, Grants: m.lacking(asked.Allow, config.Allow{})}
+	p := gate.Proposal{Kind: m.v.Kind, Grants: m.lacking(asked.Allow, config.Allow{}), Imported: m.v.Provenance.Import != ""}
 	if m.v.Removed() { // its callers may have changed
 		p.Callers = m.callerNames(m.v.Tool)
 		m.v.Reasons = slices.DeleteFunc(m.v.Reasons, func(r gate.Reason) bool { return r.Code == gate.CodeRemoval })

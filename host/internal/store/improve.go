@@ -96,7 +96,7 @@ func (s *Store) LockImprovement(ctx context.Context, tool string) (unlock func()
 // AddImprovement stores a new run, and fills in its ID.
 func (tx *Tx) AddImprovement(run *Improvement) error {
 	var number int64
-	if err := tx.row(`SELECT COALESCE(MAX(number), 0) + 1 FROM improvements`).Scan(&number); err != nil {
+	if err := tx.nextNumber("improvements").Scan(&number); err != nil {
 		return err
 	}
 	run.ID = fmt.Sprintf("i%d", number)

@@ -20,6 +20,8 @@ type Provenance struct {
 	Cost   float64 `json:"cost,omitempty"`
 	// Unconfined means that the proposer could have read the project's files.
 	Unconfined bool `json:"unconfined,omitempty"`
+	// Import is a blob with what another project knew of the version, if it came from one.
+	Import Hash `json:"import,omitempty"`
 }
 
 // Check refuses what cannot be kept.
@@ -38,5 +40,6 @@ func (p Provenance) Raised(by Provenance) Provenance {
 	return Provenance{
 		Run: cmp.Or(p.Run, by.Run), Try: cmp.Or(p.Try, by.Try), Note: cmp.Or(p.Note, by.Note),
 		Tokens: max(p.Tokens, by.Tokens), Cost: max(p.Cost, by.Cost), Unconfined: p.Unconfined || by.Unconfined,
+		Import: cmp.Or(p.Import, by.Import),
 	}
 }

@@ -43,7 +43,7 @@ func (tx *Tx) Enqueue(i Item) (added bool, err error) {
 		return false, err
 	}
 	var number int64
-	if err := tx.row(`SELECT COALESCE(MAX(number), 0) + 1 FROM queue`).Scan(&number); err != nil {
+	if err := tx.nextNumber("queue").Scan(&number); err != nil {
 		return false, err
 	}
 	err = tx.exec(`INSERT INTO queue (number, `+itemColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', FALSE)`,

@@ -62,7 +62,7 @@ func (tx *Tx) AddSample(s Sample) (added bool, err error) {
 	output, outputErr := pack(s.Output)
 	err = cmp.Or(inputErr, outputErr,
 		tx.row(`SELECT COUNT(*) > 0 FROM samples WHERE version = $1 AND call_id = $2 AND case_id = $3 AND state <> 'dropped'`, s.Version, s.Call, s.Case).Scan(&known),
-		tx.row(`SELECT COALESCE(MAX(number), 0) + 1 FROM samples`).Scan(&number))
+		tx.nextNumber("samples").Scan(&number))
 	if known || err != nil {
 		return false, err
 	}

@@ -107,7 +107,7 @@ func (c resultColumn) Scan(column any) error {
 // AddTry stores a new try, and fills in its ID.
 func (tx *Tx) AddTry(t *Try) error {
 	var number int64
-	if err := tx.row(`SELECT COALESCE(MAX(number), 0) + 1 FROM tries`).Scan(&number); err != nil {
+	if err := tx.nextNumber("tries").Scan(&number); err != nil {
 		return err
 	}
 	t.ID = fmt.Sprintf("t%d", number)

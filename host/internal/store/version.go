@@ -117,7 +117,7 @@ func (tx *Tx) versionWhere(what, condition string, arg any) (Version, error) {
 // Add stores and logs a new version, and fills in its ID, Author and Created.
 func (tx *Tx) Add(v *Version, act Act) error {
 	var number int64
-	if err := tx.row(`SELECT COALESCE(MAX(number), 0) + 1 FROM versions`).Scan(&number); err != nil {
+	if err := tx.nextNumber("versions").Scan(&number); err != nil {
 		return err
 	}
 	v.ID, v.Author, v.Created = fmt.Sprintf("v%d", number), act.Actor, act.Time.UTC()

@@ -96,7 +96,7 @@ func (j *job) recallVersion(ctx context.Context) (*store.Try, error) {
 			continue
 		}
 		t, err := j.asTry(ctx, v)
-		if err == nil && !j.mendsQuotes(*t) || err != nil && !errors.Is(err, rollout.ErrRefused) {
+		if err == nil && !j.mendsQuotes(*t) || err != nil && !errors.Is(err, rollout.ErrRefused) && !errors.Is(err, store.ErrFreed) {
 			return t, err
 		}
 	}
