@@ -98,8 +98,8 @@ func (v versionView) Tally() (template.HTML, error) {
 	return chart.Tally{Wins: won, Ties: v.Dev.Cases - won - lost, Losses: lost}.SVG()
 }
 
-// maxCases is how many a column of cases shows. The largest changes come first.
-const maxCases = 10
+// maxWins is how many of them a page shows. It shows every loss that the evidence has.
+const maxWins = 5
 
 // column is cases that were all won, or all lost.
 type column struct {
@@ -111,8 +111,9 @@ type column struct {
 
 // Columns start with the losses, which matter more.
 func (v versionView) Columns() []column {
-	columns := []column{columnOf("Lost", v.Dev.Lost, len(v.Dev.Losses)), columnOf("Won", v.Dev.Won, len(v.Dev.Wins))}
-	columns[1].Won = true
+	won := columnOf("Won", first(maxWins, v.Dev.Won).Shown, len(v.Dev.Wins))
+	won.Won = true
+	columns := []column{columnOf("Lost", v.Dev.Lost, len(v.Dev.Losses)), won}
 	for _, c := range v.Evidence.Callers {
 		if len(c.Losses) > 0 {
 			columns = append(columns, columnOf("Its caller "+c.Tool+" lost", c.Lost, len(c.Losses)))
@@ -123,7 +124,7 @@ func (v versionView) Columns() []column {
 
 func columnOf(title string, cases []rollout.CaseChange, total int) column {
 	c := column{Title: title, Total: total}
-	for _, each := range first(maxCases, cases).Shown {
+	for _, each := range cases {
 		c.Shown = append(c.Shown, changedCase{each})
 	}
 	c.More = total - len(c.Shown)
@@ -146,7 +147,7 @@ func (c changedCase) Sides() sides {
 // sides are two values to compare, and the label that both aim at, if there is one.
 type sides struct{ LeftName, Left, RightName, Right, Label string }
 
-const maxDiffRows = 12
+const maxDiffRows = 20
 
 // Table has the places where they differ. It is empty unless both are whole JSON of one
 // shape, and they are then shown as they are.

@@ -57,6 +57,9 @@ func textOf(s any) string {
 	return v.String()
 }
 
+// lineBreaks lets a document in a JSON string be read. The escape stays, and only that is in the value.
+var lineBreaks = strings.NewReplacer(`\\`, `\\`, `\n`, "\\n\n    ")
+
 // laidOut indents JSON, and says how much it has cut.
 func laidOut(text string, limit int) string {
 	if len(text) > limit {
@@ -65,7 +68,7 @@ func laidOut(text string, limit int) string {
 	var indented bytes.Buffer
 	if len(text) > maxCompact && strings.Count(text, "[")+strings.Count(text, "{") < 500 && // or indents could outgrow it
 		json.Indent(&indented, []byte(text), "", "  ") == nil {
-		return indented.String()
+		return lineBreaks.Replace(indented.String())
 	}
 	return text
 }

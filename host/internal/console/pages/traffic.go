@@ -16,8 +16,14 @@ type figure struct {
 	Worse                 bool
 }
 
+func counts(name string, live, candidate int) figure {
+	return figure{Name: name, Live: term.Grouped(int64(live)), Candidate: term.Grouped(int64(candidate))}
+}
+
 func faults(name string, live, candidate int) figure {
-	return figure{name, term.Grouped(int64(live)), term.Grouped(int64(candidate)), candidate > live}
+	f := counts(name, live, candidate)
+	f.Worse = candidate > live
+	return f
 }
 
 // ShadowFigures leave out what was not measured.
@@ -41,17 +47,13 @@ func (v versionView) ShadowFigures() []figure {
 // CanaryFigures are of different calls for each version, so more errors need not be worse.
 func (v versionView) CanaryFigures() []figure {
 	live, candidate := v.Canary.Live, v.Canary.Candidate
-	rows := []figure{
-		faults("Calls", live.Calls, candidate.Calls), faults("Errors", live.Errors, candidate.Errors), faults("Invalid results", live.Invalid, candidate.Invalid),
+	return []figure{
+		counts("Calls", live.Calls, candidate.Calls), counts("Errors", live.Errors, candidate.Errors), counts("Invalid results", live.Invalid, candidate.Invalid),
 	}
-	for i := range rows {
-		rows[i].Worse = false
-	}
-	return rows
 }
 
 // ShadowFields are where the versions disagreed.
-func (v versionView) ShadowFields() some[store.Field] { return first(maxCases, v.Shadow.Fields) }
+func (v versionView) ShadowFields() some[store.Field] { return first(maxRows, v.Shadow.Fields) }
 
 // examples are calls on which the versions differed in one way.
 type examples struct {
@@ -87,7 +89,7 @@ func (v versionView) ShadowExamples() []examples {
 				all = append(all, example{e})
 			}
 		}
-		kinds[i].some = first(maxCases, all)
+		kinds[i].some = first(maxRows, all)
 	}
 	return only(kinds, func(k examples) bool { return len(k.Shown) > 0 })
 }

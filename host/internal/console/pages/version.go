@@ -2,6 +2,7 @@ package pages
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 
 	"github.com/airlock/airlock/host/internal/gate"
@@ -19,6 +20,8 @@ type versionView struct {
 	Patch  diff.Patch
 	Grants []grant
 	Dev    *rollout.DevResults // nil if it was not compared with another version
+	// Contracts are the parent's and its own, if they differ.
+	Contracts *sides
 }
 
 // grant is one that a version asks for, or that airlock.yaml gives its tool.
@@ -36,7 +39,15 @@ func (r request) version() (page, error) {
 	if d.Evidence != nil {
 		v.Dev = d.Evidence.Dev
 	}
-	p := page{template: "version-page", Title: d.Tool + " " + d.ID, Section: "queue", Data: v}
+	if len(d.ContractChanges) > 0 {
+		if v.Contracts, err = r.contracts(d); err != nil {
+			return page{}, err
+		}
+	}
+	p := page{template: "version-page", Title: d.Tool + " " + d.ID, Section: "overview", Data: v}
+	if d.State.Waiting() {
+		p.Section = "queue"
+	}
 	if r.done() {
 		p.Done, p.Next = p.Title+" "+v.standing()+".", "/ui/queue"
 	}
@@ -50,6 +61,16 @@ func (r request) wholeDiff() (page, error) {
 		return page{}, err
 	}
 	return page{Data: d.Diff}, nil
+}
+
+func (r request) contracts(d *rollout.Details) (*sides, error) {
+	parent, err := r.Rollout.Show(r.Context(), d.Parent)
+	if err != nil {
+		return nil, err
+	}
+	before, beforeErr := json.Marshal(parent.Contract)
+	after, err := json.Marshal(d.Contract)
+	return &sides{LeftName: d.Parent, Left: string(before), RightName: d.ID, Right: string(after)}, cmp.Or(beforeErr, err)
 }
 
 // grantsOf puts first those that are only asked for.
@@ -105,42 +126,6 @@ func (v versionView) Breaking() (n int) {
 
 // Why is the reasons for its state.
 func (v versionView) Why() reasons { return reasonsOf(v.Outcome) }
-
-// reasons are parted by whether they speak for a version.
-type reasons struct {
-	Concerns some[string]
-	Passed   []string
-}
-
-var passes = []gate.Code{
-	gate.CodeBetter, gate.CodeNoWorse, gate.CodeLessFuel, gate.CodeFaster, gate.CodeCallerNoWorse,
-	gate.CodeHiddenPassed, gate.CodeShadowPassed, gate.CodeCanaryPassed,
-}
-
-// prefixes complete the messages that cannot stand alone.
-var prefixes = map[gate.Code]string{
-	gate.CodeBreakingChange:    "it breaks the contract: ",
-	rollout.CodeOverrideReason: "overridden: ",
-	rollout.CodeRejected:       "rejected: ",
-}
-
-const maxReasons = 12
-
-func reasonsOf(o rollout.Outcome) (r reasons) {
-	var concerns []string
-	decided := !o.State.Waiting() || o.State == gate.Canary
-	for _, reason := range o.Reasons {
-		switch {
-		case slices.Contains(passes, reason.Code):
-			r.Passed = append(r.Passed, reason.Message)
-		case decided && (reason.Code == gate.CodeApprovalAlways || reason.Code == gate.CodeNewTool):
-		default:
-			concerns = append(concerns, prefixes[reason.Code]+reason.Message)
-		}
-	}
-	r.Concerns = first(maxReasons, concerns)
-	return r
-}
 
 // Against names what the version was compared with.
 func (v versionView) Against() string {

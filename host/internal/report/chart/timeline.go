@@ -89,9 +89,9 @@ func (t Timeline) SVG() (template.HTML, error) {
 		return "", nil
 	}
 	s := t.scale()
-	levels := []level{{1, fmt.Sprintf("%.2f", s.low)}}
-	if !t.Small {
-		levels = append(levels, level{0.5, fmt.Sprintf("%.2f", (s.low+s.high)/2)}, level{0, fmt.Sprintf("%.2f", s.high)})
+	var levels []level
+	for _, score := range []float64{s.low, (s.low + s.high) / 2, s.high} {
+		levels = append(levels, level{s.y(score), fmt.Sprintf("%.2f", score)})
 	}
 	return draw("timeline", map[string]any{
 		"Small": t.Small, "Summary": t.summary(), "Levels": levels, "Steps": t.steps(s), "Flags": t.flags(s),
