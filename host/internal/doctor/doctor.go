@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/airlock/airlock/host/internal/build"
 	"github.com/airlock/airlock/host/internal/config"
@@ -36,7 +37,7 @@ type Check struct {
 
 func check(name, detail string, err error) Check {
 	if err != nil {
-		detail = err.Error()
+		detail = strings.ReplaceAll(err.Error(), "\n", "; ")
 	}
 	return Check{name, err == nil, detail}
 }
@@ -61,9 +62,10 @@ func Examine(ctx context.Context, dir string, strict bool) (Report, error) {
 		r.Walls = append(r.Walls, walls(ctx, "wasmtime", wasmtime)...)
 	}
 	version, noGo := build.GoVersion(ctx)
+	interpreter, noInterpreter := project.QuickJS().Find()
 	r.Tools = []Check{
 		check("go", version+" builds Go source", noGo), check("wasmtime", wasmtime, noWasmtime), fastReset(), cache(),
-		check("js", quickjs.Package+" runs JavaScript and TypeScript", project.QuickJS().Check()),
+		check("js", quickjs.Package+" runs JavaScript and TypeScript, from "+interpreter, noInterpreter),
 	}
 	r.OK = !strict || r.AllWalls()
 	return r, ctx.Err()

@@ -48,8 +48,9 @@ func TestAddChecksThePin(t *testing.T) {
 			t.Fatal(err)
 		}
 		err := cache.Add(t.Context(), file)
-		if (err == nil) != c.ok || (cache.Check() == nil) != c.ok || err != nil && !strings.Contains(err.Error(), "SHA-256") {
-			t.Errorf("%s: got %v, and then %v", name, err, cache.Check())
+		_, missing := cache.Find()
+		if (err == nil) != c.ok || (missing == nil) != c.ok || err != nil && !strings.Contains(err.Error(), "SHA-256") {
+			t.Errorf("%s: got %v, and then %v", name, err, missing)
 		}
 	}
 }
@@ -60,7 +61,8 @@ func TestADamagedCacheWithoutNPMSaysWhatToDo(t *testing.T) {
 	if err := os.WriteFile(cache.Path(), []byte("\x00asm"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := cache.Get(t.Context()); err == nil || !strings.Contains(err.Error(), "airlock runtime add js --from") {
+	if _, err := cache.Get(t.Context()); err == nil ||
+		!strings.Contains(err.Error(), cache.Path()+" was passed over") || !strings.Contains(err.Error(), "airlock runtime add js --from") {
 		t.Errorf("got %v", err)
 	}
 }
