@@ -37,7 +37,7 @@ func (r Rollout) approveTool(ctx context.Context, v store.Version, opts ApproveO
 		return r.approveJudged(ctx, v, ApproveOptions{}) // for the gate's words
 	}
 	if v.Provenance.Import != "" && cfg.Tools[v.Tool] != nil { // the first version of an entry that cannot be built here
-		return r.changeSealed(ctx, v, opts.Seal, func(m *mover) error { return m.approveUnjudged(opts, why) })
+		return r.changeSealed(ctx, v, opts.Seal, func(m *mover) error { return m.approveUnjudged(opts) })
 	}
 	if err := r.checkNewName(ctx, v.Tool); err != nil {
 		return v, fmt.Errorf("%s cannot be approved: %w", v.ID, err)
