@@ -44,6 +44,7 @@ func (a *app) report(result any, failed bool, human func()) error {
 // execute runs a command line, and returns its exit code.
 func (a *app) execute(ctx context.Context, args []string) int {
 	a.jsonAsked = asksForJSON(args)
+	defer a.deliverNews(ctx)
 	root := a.rootCommand()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)

@@ -22,7 +22,10 @@ func (a *app) statusCommand() *cobra.Command {
 		Example: "  airlock status",
 		Args:    takes(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			status, err := operate(cmd.Context(), a, func(r rollout.Rollout) (rollout.Status, error) { return r.Status(cmd.Context()) })
+			status, err := operate(cmd.Context(), a, func(r rollout.Rollout) (rollout.Status, error) {
+				warnIfBehind(cmd.Context(), r.Project)
+				return r.Status(cmd.Context())
+			})
 			if err != nil {
 				return err
 			}

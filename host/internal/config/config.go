@@ -128,7 +128,7 @@ func (p *Project) entries() (all []*Tool) {
 
 // Private lists the corpora, and the files of secrets and keys.
 func (p *Project) Private() []string {
-	paths := append(p.Server.HTTP.private(), p.upstreamFiles()...)
+	paths := slices.Concat(p.Server.HTTP.private(), p.upstreamFiles(), p.hookFiles())
 	for _, name := range slices.Sorted(maps.Keys(p.Models)) {
 		if file := p.Models[name].KeyFile; file != "" {
 			paths = append(paths, file)

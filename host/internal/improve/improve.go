@@ -163,6 +163,7 @@ func (l *loop) save(ctx context.Context, also ...func(*store.Tx) error) error {
 }
 
 // close ends the run. The log gets no detail, since it can never be edited.
+// Package notify reads why it stopped from these words.
 func (l *loop) close(ctx context.Context, end ending) (Summary, error) {
 	l.run.Stop, l.run.Problem = end.stop, end.problem
 	err := l.save(ctx, func(tx *store.Tx) error {

@@ -11,7 +11,7 @@ import (
 	"github.com/airlock/airlock/host/internal/term"
 )
 
-// A column's cells are plain text until they pass through inert.
+// A column's cells are plain text until they pass through Inert.
 type column struct {
 	name string
 	cell func(*eval.Result) string
@@ -27,7 +27,7 @@ func (v View) CSV(w io.Writer) error {
 	row := make([]string, len(columns))
 	write := func(cell func(column) string) error {
 		for i, c := range columns {
-			row[i] = inert(cell(c))
+			row[i] = Inert(cell(c))
 		}
 		return out.Write(row)
 	}
@@ -106,8 +106,8 @@ const maxCell = 32_000
 // cell, or after a semicolon, at which some locales split a line.
 var formula = regexp.MustCompile(`(^|;)([\pZ"]*[-=+@－＝＋＠])`)
 
-// inert makes a cell one line, with an apostrophe before what could be a formula.
-func inert(text string) string {
+// Inert makes a cell one line, with an apostrophe before what could be a formula.
+func Inert(text string) string {
 	text = term.Escape(term.Cut(text, maxCell))
 	if strings.ContainsAny(text, "-=+@－＝＋＠") {
 		text = formula.ReplaceAllString(text, "$1'$2")

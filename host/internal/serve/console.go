@@ -11,6 +11,7 @@ import (
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/console"
+	"github.com/airlock/airlock/host/internal/notify"
 	"github.com/airlock/airlock/host/internal/rollout"
 )
 
@@ -37,6 +38,9 @@ func (d door) addConsole(mux *http.ServeMux, r rollout.Rollout, on func() bool) 
 func Console(ctx context.Context, r rollout.Rollout, listener net.Listener, log *slog.Logger) error {
 	var inForce atomic.Pointer[config.Project]
 	inForce.Store(r.Project.Config)
+	courier := notify.NewCourier(r.Project.Store, log)
+	defer courier.Close()
+	courier.Follow(r.Project.Config)
 	var following sync.WaitGroup
 	defer following.Wait()
 	ctx, stop := context.WithCancel(ctx)
@@ -48,6 +52,7 @@ func Console(ctx context.Context, r rollout.Rollout, listener net.Listener, log 
 			case <-time.After(pollEvery):
 				if cfg := file.reload(inForce.Load()); cfg != nil {
 					r.Project.Follow(cfg)
+					courier.Follow(cfg)
 					inForce.Store(cfg)
 				}
 			}

@@ -92,7 +92,9 @@ func (p *proposers) answer(ctx context.Context, req *mcp.CallToolRequest) (mcp.R
 // work counts a call in its caller's budget, and has the desk answer it.
 func (p *proposers) work(ctx context.Context, c *call) (content string, failed bool, err error) {
 	s := p.server
-	pass, err := s.spending.book.Admit(ctx, rulesFor(c, &s.config.Load().Server.Budgets))
+	rules := rulesFor(c, &s.config.Load().Server.Budgets)
+	pass, err := s.spending.book.Admit(ctx, rules)
+	defer s.notifier.afterCall(c.tool, rules, pass, err)
 	if err != nil {
 		if err := c.notAdmitted(err); err != nil {
 			return "", true, err
