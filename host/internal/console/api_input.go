@@ -40,7 +40,7 @@ func (f fields) decode(body []byte) error {
 		return invalidf("the body is not JSON: %v", err)
 	}
 	var object map[string]json.RawMessage
-	if json.Unmarshal(body, &object) != nil {
+	if json.Unmarshal(body, &object) != nil || object == nil {
 		return invalidf("the body must be a JSON object")
 	}
 	for _, key := range slices.Sorted(maps.Keys(object)) {

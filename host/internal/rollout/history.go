@@ -42,7 +42,8 @@ type Timeline struct {
 	Terms  []Term       `json:"terms"`
 }
 
-// ScorePoint is the live version's score at some time, on the corpus and rubric of that time.
+// ScorePoint is the live version's score at some time. The corpus and rubric of one may not
+// be those of the next.
 type ScorePoint struct {
 	Time    time.Time `json:"time"`
 	Version string    `json:"version"`
@@ -144,15 +145,15 @@ func newTimeline(terms []store.Term, scores []store.PastScore) Timeline {
 }
 
 // points are the scores of its version during a term. It begins with the last from before,
-// since a candidate is scored before it goes live.
+// since a candidate is scored before it goes live. Failing that it begins with the first
+// from after, since the store keeps only the latest run on each corpus and rubric.
 func (t Term) points(scores []store.PastScore) (points []ScorePoint) {
-	for _, s := range scores {
-		p := ScorePoint{Time: s.Time, Version: s.Version, Score: s.Score, Cases: s.Count}
-		if !s.Time.After(t.Since) {
-			p.Time = t.Since
-			points = append(points[:0], p)
-		} else if t.Until.IsZero() || !s.Time.After(t.Until) {
-			points = append(points, p)
+	for i, s := range scores {
+		if i == 0 || !s.Time.After(t.Since) {
+			points = []ScorePoint{{t.Since, s.Version, s.Score, s.Count}}
+		}
+		if s.Time.After(t.Since) && (t.Until.IsZero() || !s.Time.After(t.Until)) {
+			points = append(points, ScorePoint{s.Time, s.Version, s.Score, s.Count})
 		}
 	}
 	return points
