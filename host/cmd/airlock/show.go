@@ -38,6 +38,7 @@ func (a *app) printDetails(d *rollout.Details) {
 	a.printSource(d)
 	a.printContract(d)
 	a.printProvenance(d)
+	a.printPapers(d.Imported)
 	if d.Evidence != nil && d.Evidence.Dev != nil {
 		dev := d.Evidence.Dev
 		a.printCases("Won", dev.Won, len(dev.Wins))

@@ -104,7 +104,9 @@ func (l *loop) findRivals(ctx context.Context, versions []store.Version) error {
 		r := rival{entry{Archived: store.Archived{ID: v.ID}}, v.State.Waiting()}
 		if r.cases = l.rivalCases[v.ID]; r.cases == nil {
 			scores, err := l.workshop.Scores(ctx, l.tool, v.ID)
-			if err != nil {
+			if errors.Is(err, store.ErrFreed) {
+				continue
+			} else if err != nil {
 				return err
 			}
 			r.cases = append(workshop.CaseScores{}, scores[v.ID]...)

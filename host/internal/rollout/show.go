@@ -33,6 +33,8 @@ type Details struct {
 	Kind       gate.Kind  `json:"kind,omitempty"`
 	Provenance Provenance `json:"provenance,omitzero"`
 	Callers    []string   `json:"callers,omitempty"` // of a tool that it would remove, as they are now
+	// Imported is what another project knew of it. None of that was measured here.
+	Imported *Papers `json:"imported,omitempty"`
 
 	// Diff and ContractChanges are against the parent. A first version's Diff adds every file.
 	Diff            string            `json:"diff"`
@@ -81,7 +83,7 @@ func (r Rollout) Show(ctx context.Context, id string) (*Details, error) {
 		if d.Kind, d.Provenance = v.Kind, v.Provenance; v.Removed() {
 			d.Callers = r.callerNames(v.Tool)
 		}
-		d.warn(r.showChanges(tx, d, v), r.showEvidence(d, v), showCritique(tx, d, v))
+		d.warn(r.showChanges(tx, d, v), r.showEvidence(d, v), showCritique(tx, d, v), r.showPapers(d, v, live))
 		if v.State.Waiting() && !unjudged(v) {
 			d.warn(cmp.Or(checkServed(live), unread, checkFresh(g, v, live)))
 		}
