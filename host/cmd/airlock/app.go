@@ -8,6 +8,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/airlock/airlock/host/internal/project"
@@ -25,6 +26,10 @@ type app struct {
 	json bool   // --json
 	// jsonAsked is --json as far as can be told without parsing, which may fail before it gets there.
 	jsonAsked bool
+
+	// opened is set once a project that has hooks or git is open. The job that sets it may
+	// outlast its command.
+	opened atomic.Pointer[opened]
 }
 
 // print writes a command's result: as JSON, or else by calling human.
@@ -39,6 +44,9 @@ func (a *app) print(result any, human func()) error {
 // open opens the project for the OS user. The caller closes its Project.
 func (a *app) open(ctx context.Context) (rollout.Rollout, error) {
 	p, err := project.Open(ctx, cmp.Or(a.dir, "."), warnNow)
+	if err == nil {
+		a.noteReceivers(ctx, p)
+	}
 	return rollout.Rollout{Project: p, Actor: actor()}, err
 }
 

@@ -58,7 +58,9 @@ func (s *Server) spend(ctx context.Context, c *call, next rest) error {
 
 // pay makes the call a run of its own, which its budgets pay for too.
 func (s *Server) pay(ctx context.Context, c *call, budgets *config.Budgets, next rest) error {
-	pass, err := s.spending.book.Admit(ctx, rulesFor(c, budgets))
+	rules := rulesFor(c, budgets)
+	pass, err := s.spending.book.Admit(ctx, rules)
+	defer s.notifier.afterCall(c.tool, rules, pass, err)
 	if err != nil {
 		return c.notAdmitted(err)
 	}
@@ -73,7 +75,9 @@ func (s *Server) pay(ctx context.Context, c *call, budgets *config.Budgets, next
 
 // payWithin is pay for a nested call, which stays a part of its outer call's run.
 func (s *Server) payWithin(ctx context.Context, c *call, next rest) error {
-	pass, err := s.spending.book.AdmitWithin(ctx, passOf(ctx), toolRules(nil, c, &s.config.Load().Server.Budgets))
+	rules := toolRules(nil, c, &s.config.Load().Server.Budgets)
+	pass, err := s.spending.book.AdmitWithin(ctx, passOf(ctx), rules)
+	defer s.notifier.afterCall(c.tool, rules, pass, err)
 	if err != nil {
 		return c.notAdmitted(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/airlock/airlock/host/internal/gate"
@@ -47,16 +48,36 @@ func (e *Entry) columns() []any {
 }
 
 // chain returns the hash that e must have when it follows an entry with the
-// hash previous. Each field is a netstring, so no two entries share their bytes.
-func (e *Entry) chain(previous Hash) Hash {
-	var data []byte
+// hash previous.
+func (e *Entry) chain(previous Hash) Hash { return HashOf(e.hashed(previous)) }
+
+// hashed has each field as a netstring, so no two entries share their bytes.
+func (e *Entry) hashed(previous Hash) (data []byte) {
 	for _, field := range []string{
 		string(previous), strconv.FormatInt(e.Seq, 10), timeText(e.Time), e.Actor, e.Action, e.Reason,
 		e.Tool, e.Version, string(e.From), string(e.To), e.record,
 	} {
 		data = fmt.Appendf(data, "%d:%s,", len(field), field)
 	}
-	return HashOf(data)
+	return data
+}
+
+// Changed returns the version as the entry left it, which is zero if it changed none.
+func (e *Entry) Changed() Version {
+	var r record
+	if json.Unmarshal([]byte(e.record), &r) != nil || r.Version == nil { // Verify tells of a damaged one
+		return Version{}
+	}
+	return *r.Version
+}
+
+// Alarm returns the upstream and code of the alarm that the entry raised, if it raised one.
+func (e *Entry) Alarm() (a Alarm, raised bool) {
+	a.Code = alarmSubject.FindString(e.Reason)
+	if rest, ok := strings.CutPrefix(a.Code, "upstream "); ok {
+		a.Upstream, a.Code, _ = strings.Cut(rest, ": ")
+	}
+	return a, e.Action == "alarm"
 }
 
 // Log returns the entries about a tool, or all if tool is empty, oldest first.
@@ -67,6 +88,18 @@ func (tx *Tx) Log(tool string) ([]Entry, error) {
 // History returns the entries about one version, oldest first.
 func (tx *Tx) History(id string) ([]Entry, error) {
 	return all(tx, (*Entry).columns, `SELECT `+entryColumns+` FROM log WHERE version = $1 ORDER BY seq`, id)
+}
+
+// EntriesAfter returns up to so many of those that follow an entry, oldest first.
+func (tx *Tx) EntriesAfter(seq int64, most int) ([]Entry, error) {
+	return all(tx, (*Entry).columns, `SELECT `+entryColumns+` FROM log WHERE seq > $1 ORDER BY seq LIMIT $2`, seq, most)
+}
+
+// LiveBefore returns the ID of the version that was a tool's live one until an entry,
+// or "" if it had none.
+func (tx *Tx) LiveBefore(tool string, seq int64) (id string, err error) {
+	err = tx.row(`SELECT COALESCE((SELECT version FROM log WHERE tool = $1 AND to_state = 'live' AND seq < $2 ORDER BY seq DESC LIMIT 1), '')`, tool, seq).Scan(&id)
+	return id, err
 }
 
 // Note logs an act that changes no version. The tool may be empty.
