@@ -130,6 +130,7 @@ func TestAnAgentImprovesATool(t *testing.T) {
 	a.want("airlock_source", object{"tool": "t"}, "t.ts\n```\nexport default", "exact")
 	a.want("airlock_cases", object{"tool": "t", "limit": 2}, "fails 19 of 20", "expected: ", "output: 2", "set offset 2")
 	a.want("airlock_cases", object{"tool": "t", "search": `78`}, `{"n":39}`)
+	a.want("airlock_cases", object{"tool": "t", "short": true, "limit": 500}, `{"n":39} -> 78`, "That is the last of")
 
 	edit := func(parent, old, replacement string) object {
 		return object{"tool": "t", "parent": parent, "note": "use " + replacement, "edits": []object{{"old": old, "new": replacement}}}
@@ -137,7 +138,7 @@ func TestAnAgentImprovesATool(t *testing.T) {
 	a.want("airlock_try", edit("live", "number => 3;", "x"), "failed: edit 1", "number => 2;", "Nothing was tried")
 	a.want("airlock_try", edit("live", "=> 2", "=> (n < 9 ? 2 * n : 2"), "failed: t1 does not build", "t.ts:1", `parent "t1"`)
 	a.want("airlock_try", edit("t1", ": 2;", ": 2);"), "t2: dev score 0.200", "do not propose it yet")
-	a.want("airlock_try", edit("t2", "(n < 9 ? 2 * n : 2)", "2 * n"), "t3: dev score 1.000", "airlock_propose it")
+	a.want("airlock_try", edit("t2", "(n < 9 ? 2 * n : 2)", "2 * n"), "t3: dev score 1.000", "Against its parent it wins", "and loses 0.", "airlock_propose it")
 	a.want("airlock_try", edit("t3", "2 * n", "2*n /* twice */"), "the same as t3")
 	a.want("airlock_history", object{"tool": "t", "search": "use 2 * n"}, "t3 from t2: dev score 1.000")
 	a.want("airlock_propose", object{"tool": "t", "try": "t3", "note": "Double it."}, "v2 of t: review")

@@ -70,7 +70,7 @@ func TestAdvice(t *testing.T) {
 		spent bool
 		want  string
 	}{
-		{workshop.Try{Wins: 30, Score: 0.8, Verdict: better}, false, "ready (with 0 losses, the hidden test needs 6 wins)"},
+		{workshop.Try{Wins: 30, Score: 0.8, Verdict: better}, false, "ready: if it loses 0 hidden cases too, it must win only 6"},
 		{workshop.Try{Wins: 30, Score: 1, Verdict: better}, false, "no dev failure is left"},
 		{workshop.Try{Wins: 8, Verdict: better}, false, "do not propose it yet"},
 		{workshop.Try{Wins: 30, Verdict: better}, true, "used up"},

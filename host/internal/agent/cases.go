@@ -20,12 +20,12 @@ const (
 type casesArgs struct {
 	Tool, Ref, Search, Tag string
 	IDs                    []string
-	All                    bool
+	All, Short             bool
 	Limit, Offset          int
 }
 
 func readCases(ctx context.Context, w workshop.Workshop, a casesArgs) (string, error) {
-	found, err := w.Cases(ctx, a.Tool, a.Ref, workshop.CaseQuery{Text: a.Search, Tag: a.Tag, IDs: a.IDs, All: a.All, Limit: a.Limit, Offset: a.Offset})
+	found, err := a.find(ctx, w)
 	if err != nil {
 		return "", err
 	}
@@ -37,7 +37,11 @@ func readCases(ctx context.Context, w workshop.Workshop, a casesArgs) (string, e
 	if a.Offset == 0 && a.Search == "" && a.Tag == "" && len(a.IDs) == 0 {
 		p.weaknesses(found)
 	}
-	shown := p.cases(found.Cases)
+	write := (*page).devCase
+	if a.Short {
+		write = (*page).shortCase
+	}
+	shown := p.cases(found.Cases, write)
 	switch end := a.Offset + shown; {
 	case shown == 0 && found.Matched == 0 && found.Failed > 0:
 		return p.next("no case matches. Search for less, or set all to take passing cases too."), nil
@@ -49,6 +53,20 @@ func readCases(ctx context.Context, w workshop.Workshop, a casesArgs) (string, e
 		p.line("\nThat is the last of %d matching cases.", found.Matched)
 	}
 	return p.next("mend the commonest faults with general rules, by airlock_try with parent %q.", found.Ref), nil
+}
+
+// find takes as many pages of the workshop's as the limit asks for.
+func (a casesArgs) find(ctx context.Context, w workshop.Workshop) (workshop.Cases, error) {
+	q := workshop.CaseQuery{Text: a.Search, Tag: a.Tag, IDs: a.IDs, All: a.All}
+	for cases := []workshop.Case(nil); ; {
+		q.Offset, q.Limit = a.Offset+len(cases), min(a.Limit-len(cases), workshop.MaxCases)
+		found, err := w.Cases(ctx, a.Tool, a.Ref, q)
+		last := len(found.Cases) < workshop.MaxCases
+		if cases = append(cases, found.Cases...); err != nil || last || len(cases) >= a.Limit {
+			found.Cases = cases
+			return found, err
+		}
+	}
 }
 
 // weaknesses says where most is to be gained.
@@ -76,10 +94,10 @@ func worst(names []string, judge func(name string) (loss float64, text string)) 
 }
 
 // cases writes as many as fit, and at least one.
-func (p *page) cases(cases []workshop.Case) (shown int) {
+func (p *page) cases(cases []workshop.Case, write func(*page, workshop.Case)) (shown int) {
 	for _, c := range cases {
 		var one page
-		one.devCase(c)
+		write(&one, c)
 		if shown > 0 && p.Len()+one.Len() > roomFor {
 			break
 		}
@@ -87,6 +105,10 @@ func (p *page) cases(cases []workshop.Case) (shown int) {
 		shown++
 	}
 	return shown
+}
+
+func (p *page) shortCase(c workshop.Case) {
+	p.fact(c.ID, compact(c.Input)+" -> "+compact(c.Expected))
 }
 
 func (p *page) devCase(c workshop.Case) {

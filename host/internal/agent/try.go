@@ -13,6 +13,9 @@ import (
 // casesAfterTry is how many cases come with a try's result, to save a call.
 const casesAfterTry = 3
 
+// maxIDs is how many lost cases it names.
+const maxIDs = 20
+
 const splitSpent = "Its hidden attempts are used up: no rewrite can pass until the operator adds cases."
 
 type tryArgs struct {
@@ -60,7 +63,7 @@ func reportTry(ctx context.Context, w workshop.Workshop, t workshop.Try) (string
 		return p.next("airlock_cases with ref %q shows what it does.", t.ID), nil
 	}
 	p.figures(t)
-	p.examples(ctx, w, t)
+	p.examples(ctx, w, t, p.againstParent(ctx, w, t))
 	ledger, spent, err := w.Ledger(ctx, t.Tool)
 	if err != nil {
 		return "", err
@@ -77,26 +80,58 @@ func (p *page) figures(t workshop.Try) {
 	if t.Goal == workshop.GoalSpeed || t.SameOutputs {
 		p.line("fuel: %d (live: %d). Same outputs as live: %t.", t.Fuel, t.LiveFuel, t.SameOutputs)
 	}
-	p.fact("lost", strings.Join(t.Lost, ", "))
+	p.fact("lost against live", some(t.Lost, t.Losses))
 	if !t.Verdict.Worth {
 		p.reasons("gate", t.Verdict.Reasons)
 	}
 }
 
-// examples shows cases that the try lost, or else some that it still fails. They
-// are an extra, so a try's result does not fail for want of them.
-func (p *page) examples(ctx context.Context, w workshop.Workshop, t workshop.Try) {
-	found, err := w.Cases(ctx, t.Tool, t.ID, workshop.CaseQuery{IDs: t.Lost[:min(len(t.Lost), casesAfterTry)], Limit: casesAfterTry})
+// some lists the first IDs of so many.
+func some(ids []string, total int) string {
+	ids = ids[:min(len(ids), maxIDs)]
+	if len(ids) < total {
+		return fmt.Sprintf("%s and %d more", strings.Join(ids, ", "), total-len(ids))
+	}
+	return strings.Join(ids, ", ")
+}
+
+// againstParent says what the change itself did, and returns the cases that it broke.
+// Like examples it is an extra, so a try's result does not fail for want of it.
+func (p *page) againstParent(ctx context.Context, w workshop.Workshop, t workshop.Try) (lost []string) {
+	if t.Parent == t.Live {
+		return t.Lost
+	}
+	scores, err := w.Scores(ctx, t.Tool, t.Parent, t.ID)
+	before, after := scores[t.Parent], scores[t.ID]
+	if err != nil || len(before) != len(after) {
+		return t.Lost
+	}
+	wins := 0
+	for i, c := range after {
+		if c.Score > before[i].Score {
+			wins++
+		} else if c.Score < before[i].Score {
+			lost = append(lost, c.ID)
+		}
+	}
+	p.line("Against its parent it wins %d and loses %d.", wins, len(lost))
+	p.fact("lost against the parent", some(lost, len(lost)))
+	return lost
+}
+
+// examples shows cases that the try lost, or else some that it still fails.
+func (p *page) examples(ctx context.Context, w workshop.Workshop, t workshop.Try, lost []string) {
+	found, err := w.Cases(ctx, t.Tool, t.ID, workshop.CaseQuery{IDs: lost[:min(len(lost), casesAfterTry)], Limit: casesAfterTry})
 	if err != nil || len(found.Cases) == 0 {
 		return
 	}
 	p.weaknesses(found)
 	which := "Some of them"
-	if len(t.Lost) > 0 {
+	if len(lost) > 0 {
 		which = "Some that it lost"
 	}
 	p.line("It fails %d of %d dev cases (airlock_cases with ref %q has them all). %s:", found.Failed, found.Total, t.ID, which)
-	p.cases(found.Cases)
+	p.cases(found.Cases, (*page).devCase)
 }
 
 // advise says what to do with a try that was scored.
@@ -117,11 +152,11 @@ func advise(t workshop.Try, ledger gate.Ledger, spent bool) string {
 	case t.Verdict.Route == gate.RouteFaster || t.Verdict.Route == gate.RouteEquivalent:
 		return fmt.Sprintf("it is ready for airlock_propose, and needs no hidden attempt. Or go on by %s.", goOn)
 	case 2*t.Wins < 3*needed: // a source fits the cases that its author saw better than others
-		return fmt.Sprintf("do not propose it yet. With %d losses, the hidden test needs %d wins, and gains shrink on unseen cases: aim for %d here. Go on by %s. "+
+		return fmt.Sprintf("do not propose it yet. If it loses %d hidden cases too, it must win %d of them, and gains shrink on unseen cases: aim for %d here. Go on by %s. "+
 			"Only if you can gain no more is it worth the risk.", t.Losses, needed, (3*needed+1)/2, goOn)
 	case t.Score == 1:
 		return "it is ready, and no dev failure is left: airlock_propose it."
 	}
-	return fmt.Sprintf("it is ready (with %d losses, the hidden test needs %d wins). But hidden attempts are scarce: "+
+	return fmt.Sprintf("it is ready: if it loses %d hidden cases too, it must win only %d of them. But hidden attempts are scarce: "+
 		"while general rules still raise the score, go on by %s. Then airlock_propose your best try, once.", t.Losses, needed, goOn)
 }

@@ -74,7 +74,7 @@ func TestToolsAndRefs(t *testing.T) {
 	equal(t, "the other's problem", tools[1].Problem, "the corpus cannot be read: tell the operator")
 
 	read := must(s.w.Read(ctx, name, " T1 "))
-	equal(t, "read", []any{read.Files, read.Scorers, read.Limits.Timeout}, []any{workshoptest.Files(workshoptest.Good), []string{"exact"}, "10s"})
+	equal(t, "read", []any{read.Files, read.Scorers, read.Limits.Timeout}, []any{workshoptest.Files(workshoptest.Good), []string{"exact (1 if the whole output equals the expected one)"}, "10s"})
 	for _, ref := range []string{"t9", "v3", "../x"} { // v3 is the other tool's
 		_, err := s.w.Read(ctx, name, ref)
 		contains(t, err, "name has no version or try")

@@ -76,7 +76,7 @@ func (w Workshop) Read(ctx context.Context, tool, ref string) (_ Source, err err
 		s.Files = source.Files{}
 	}
 	for _, scorer := range d.Tool.Scorers {
-		s.Scorers = append(s.Scorers, scorer.Name)
+		s.Scorers = append(s.Scorers, describeScorer(scorer, len(d.Tool.Scorers) == 1))
 	}
 	return s, nil
 }
