@@ -34,7 +34,7 @@ func (d door) addConsole(mux *http.ServeMux, r rollout.Rollout, on func() bool) 
 }
 
 // Console serves the console alone, whatever server.console says, until ctx ends. It
-// loads no tool, and does nothing in the background but follow airlock.yaml.
+// loads no tool. In the background it only follows airlock.yaml, and sends notifications.
 func Console(ctx context.Context, r rollout.Rollout, listener net.Listener, log *slog.Logger) error {
 	var inForce atomic.Pointer[config.Project]
 	inForce.Store(r.Project.Config)
