@@ -29,7 +29,7 @@ func (s *Store) EachLink(ctx context.Context, f LogFilter, visit func(Link) erro
 		where, args := f.where(after)
 		page, err := Get(ctx, s, func(tx *Tx) ([]Link, error) {
 			return all(tx, func(l *Link) []any { return append(l.columns(), &l.Previous) },
-				`SELECT `+entryColumns+`, COALESCE((SELECT hash FROM log earlier WHERE earlier.seq = log.seq - 1), '')`+
+				`SELECT `+entryColumns+`, COALESCE((SELECT hash FROM log earlier WHERE earlier.seq < log.seq ORDER BY earlier.seq DESC LIMIT 1), '')`+
 					where+` ORDER BY seq LIMIT `+strconv.Itoa(linkPage), args...)
 		})
 		for i := 0; i < len(page) && err == nil; i++ {
@@ -43,7 +43,7 @@ func (s *Store) EachLink(ctx context.Context, f LogFilter, visit func(Link) erro
 
 // span returns the Seqs between which lies all that f picks at this moment.
 func (tx *Tx) span(f LogFilter) (after, before int64, err error) {
-	head, _, err := tx.head()
+	head, err := tx.LogEnd()
 	if before = head + 1; f.Before > 0 {
 		before = f.Before
 	}
