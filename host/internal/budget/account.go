@@ -3,10 +3,13 @@ package budget
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/airlock/airlock/host/internal/store"
 )
 
 // An account is one holder's use of one rate, as this server knows it.
@@ -73,7 +76,11 @@ func (c claim) tryReserve(ctx context.Context, most amount) (_ *window, wait <-c
 	w := c.current()
 	if err := w.provide(ctx, most, c.limit); err != nil {
 		c.book.log.Error("cannot lease from a budget", "account", c.name, "error", err)
-		return nil, nil, cmp.Or[error](ctx.Err(), refusal(c.setting, time.Second, "the budget of %s cannot be read", c.name))
+		fault := "cannot be read"
+		if errors.Is(err, store.ErrFull) {
+			fault = "cannot be charged, because the server's disk is full"
+		}
+		return nil, nil, cmp.Or[error](ctx.Err(), refusal(c.setting, time.Second, "the budget of %s %s", c.name, fault))
 	}
 	if w.free.covers(most) {
 		w.free, w.reserved = w.free.minus(most), w.reserved.plus(most)

@@ -3,7 +3,8 @@
 // Nothing is used before the store has it down as used. A server leases a little
 // more than it needs, so that most calls touch no store, and gives back what it has
 // not used when it falls idle or stops. A crash can therefore lose some of a budget,
-// and can never restore any.
+// and can never restore any. The exception is a full disk: calls are then counted in
+// memory until there is room, and only what would pay a model is refused.
 package budget
 
 import (

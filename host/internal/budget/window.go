@@ -2,6 +2,7 @@ package budget
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -32,6 +33,9 @@ type window struct {
 	free, reserved amount
 	unleased       amount // by any server, when the store was read
 	read           time.Time
+	// unwritten is what a full disk has kept from being added to the store's count. It is
+	// negative for what could not be given back.
+	unwritten amount
 
 	settled chan struct{} // closed when a reservation ends
 	idle    *time.Timer   // gives back what is free
@@ -41,7 +45,7 @@ type window struct {
 // provide leases enough for free to cover an amount, if the store has that much.
 func (w *window) provide(ctx context.Context, needed, limit amount) error {
 	if limit != w.limit {
-		if err := w.giveBack(ctx); err != nil {
+		if err := w.giveBack(ctx); err != nil && !errors.Is(err, store.ErrFull) {
 			return err
 		}
 		w.limit, w.read = limit, time.Time{}
@@ -49,25 +53,56 @@ func (w *window) provide(ctx context.Context, needed, limit amount) error {
 	if w.free.covers(needed) || !w.free.plus(w.unleased).covers(needed) && time.Since(w.read) < staleTime {
 		return nil
 	}
+	err := w.lease(ctx, needed)
+	if errors.Is(err, store.ErrFull) && needed == (amount{calls: 1}) {
+		w.account.book.log.Warn("counting a budget's calls in memory", "account", w.account.name, "error", err)
+		return w.borrow(ctx, needed)
+	}
+	return err
+}
+
+func (w *window) lease(ctx context.Context, needed amount) error {
 	var unleased, lease amount
-	err := w.account.book.store.Update(ctx, func(tx *store.Tx) error {
-		used, err := tx.BudgetUse(w.key(), w.ends)
-		if err != nil {
+	err := w.account.book.store.Update(ctx, func(tx *store.Tx) (err error) {
+		if unleased, err = w.left(tx); err != nil {
 			return err
 		}
-		unleased = limit.minus(amount(used))
 		if lease = w.leaseFor(needed, unleased); lease == (amount{}) {
 			return nil
 		}
 		if err := tx.ForgetBudgetUse(time.Now().Add(-keepTime)); err != nil {
 			return err
 		}
-		return tx.AddBudgetUse(w.key(), w.ends, store.BudgetUse(lease))
+		return tx.AddBudgetUse(w.key(), w.ends, store.BudgetUse(lease.plus(w.unwritten)))
 	})
 	if err == nil {
-		w.free, w.unleased, w.read = w.free.plus(lease), unleased.minus(lease), time.Now()
+		if w.add(lease, unleased); lease != (amount{}) {
+			w.unwritten = amount{}
+		}
 	}
 	return err
+}
+
+// borrow is lease without the write, so that a full disk does not stop every tool that
+// has a limit on calls. Until it is written, no other server knows of it.
+func (w *window) borrow(ctx context.Context, needed amount) error {
+	unleased, err := store.Get(ctx, w.account.book.store, w.left)
+	if err == nil {
+		lease := w.leaseFor(needed, unleased)
+		w.add(lease, unleased)
+		w.unwritten = w.unwritten.plus(lease)
+	}
+	return err
+}
+
+// left is what no server has leased.
+func (w *window) left(tx *store.Tx) (amount, error) {
+	used, err := tx.BudgetUse(w.key(), w.ends)
+	return w.limit.minus(amount(used)).minus(w.unwritten), err
+}
+
+func (w *window) add(lease, unleased amount) {
+	w.free, w.unleased, w.read = w.free.plus(lease), unleased.minus(lease), time.Now()
 }
 
 // leaseFor is what is missing and a little more, or nothing if there is not enough.
@@ -87,15 +122,19 @@ func (w *window) key() string { return fmt.Sprintf("%s per %v", w.account.name, 
 
 // giveBack returns what is free to the store, and charges any debt.
 func (w *window) giveBack(ctx context.Context) error {
-	if w.free == (amount{}) || w.retired {
+	if w.free == (amount{}) && w.unwritten == (amount{}) || w.retired {
 		return nil
 	}
-	free := w.free
+	due := w.unwritten.minus(w.free)
 	err := w.account.book.store.Update(ctx, func(tx *store.Tx) error {
-		return tx.AddBudgetUse(w.key(), w.ends, store.BudgetUse(amount{}.minus(free)))
+		return tx.AddBudgetUse(w.key(), w.ends, store.BudgetUse(due))
 	})
-	// After an error the store may or may not have it, and it must not be used twice.
-	w.free, w.read = amount{}, time.Time{}
+	// After any other error the store may or may not have it, and it must not be used twice.
+	w.free, w.unwritten, w.read = amount{}, amount{}, time.Time{}
+	if errors.Is(err, store.ErrFull) {
+		w.unwritten = due
+		w.giveBackLater()
+	}
 	return err
 }
 

@@ -84,7 +84,18 @@ func (f Folders) Check(saved string) error {
 
 // Restore moves what is in the folders to aside, and fills them from the copy. The
 // folders themselves stay, since a server holds them open.
+//
+// It duplicates the copy in aside first. So if they are on one disk, the folders are
+// touched only by renames, and not at all if the disk has no room.
 func (f Folders) Restore(saved, aside string) error {
+	staged, err := os.MkdirTemp(aside, "incoming")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(staged)
+	if err := copyTree(context.Background(), saved, staged, unlimited()); err != nil {
+		return err
+	}
 	for name, path := range f {
 		if err := errors.Join(os.MkdirAll(path, 0o777), os.Mkdir(filepath.Join(aside, name), 0o700)); err != nil {
 			return err
@@ -92,7 +103,7 @@ func (f Folders) Restore(saved, aside string) error {
 		if err := empty(path, filepath.Join(aside, name)); err != nil {
 			return err
 		}
-		if err := copyTree(context.Background(), filepath.Join(saved, name), path, unlimited()); err != nil {
+		if err := empty(filepath.Join(staged, name), path); err != nil {
 			return err
 		}
 	}

@@ -1,9 +1,10 @@
 package record
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"log/slog"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,8 +22,9 @@ const (
 	maxQueuedBytes = 64 << 20
 )
 
-// Recorder writes calls and their counts to a store, behind the requests. A call
-// that finds the queue full, or cannot be written, is dropped. It is safe for concurrent use.
+// Recorder writes calls and their counts to a store, behind the requests. While the disk
+// is full they wait. A call that finds the queue full, or cannot be written for another
+// reason, is dropped. It is safe for concurrent use.
 type Recorder struct {
 	store *store.Store
 	log   *slog.Logger
@@ -32,6 +34,7 @@ type Recorder struct {
 
 	wake    chan struct{}
 	writing sync.Mutex
+	full    bool // the disk was, at the last write; writing guards it
 
 	dropped  atomic.Int64
 	failure  atomic.Pointer[error] // the latest that has not been logged
@@ -39,29 +42,6 @@ type Recorder struct {
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
-}
-
-type batch struct {
-	calls  []queued
-	bytes  int
-	counts map[minute]*tally
-}
-
-// tally is all that is kept of the calls that are not recorded.
-type tally struct {
-	store.CallCounts
-	store.Usage
-}
-
-// queued is a call with the config that was in force when it was made.
-type queued struct {
-	call   store.Call
-	config *config.Project
-}
-
-type minute struct {
-	tool, version string
-	start         int64
 }
 
 // Start records until Close, and meanwhile enforces the limits that settings gives.
@@ -77,7 +57,9 @@ func Start(s *store.Store, settings func() config.Record, log *slog.Logger) *Rec
 func (r *Recorder) Close() {
 	r.stop()
 	r.running.Wait()
-	r.Flush()
+	if r.Flush() {
+		r.dropped.Add(int64(len(r.waiting.calls)))
+	}
 	r.report()
 }
 
@@ -98,19 +80,6 @@ func (r *Recorder) Count(c *store.Call) {
 	r.ring()
 }
 
-func (b *batch) count(m minute, more store.CallCounts) *tally {
-	if b.counts == nil {
-		b.counts = map[minute]*tally{}
-	}
-	t := b.counts[m]
-	if t == nil {
-		t = new(tally)
-		b.counts[m] = t
-	}
-	t.Calls, t.Errors = t.Calls+more.Calls, t.Errors+more.Errors
-	return t
-}
-
 // Add queues a call, to be stored as far as cfg lets it be. The caller must not change
 // its bytes afterwards.
 func (r *Recorder) Add(c *store.Call, cfg *config.Project) {
@@ -124,7 +93,7 @@ func (r *Recorder) Add(c *store.Call, cfg *config.Project) {
 		r.dropped.Add(1)
 		return
 	}
-	r.waiting.calls, r.waiting.bytes = append(r.waiting.calls, queued{*c, cfg}), r.waiting.bytes+size
+	r.waiting.calls, r.waiting.bytes = append(r.waiting.calls, queued{*c, cfg, size}), r.waiting.bytes+size
 	r.ring()
 }
 
@@ -161,42 +130,41 @@ func pause(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-// Flush returns once every call that was added before it is stored or dropped.
-func (r *Recorder) Flush() {
+// Flush returns once every call that was added before it is stored or dropped, or else
+// reports that the disk is full, and some still wait.
+func (r *Recorder) Flush() (full bool) {
 	r.writing.Lock()
 	defer r.writing.Unlock()
-	r.mu.Lock()
-	b := r.waiting
-	r.waiting = batch{}
-	r.mu.Unlock()
-	if len(b.calls)+len(b.counts) == 0 {
-		return
+	if r.full { // one call tells whether it still is
+		r.full = r.save(1)
 	}
-	if err := b.save(r.store); err != nil {
-		r.failure.Store(&err)
-		r.dropped.Add(int64(len(b.calls)))
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		for m, t := range b.counts { // they are small, so they can wait for the next batch
-			r.waiting.count(m, t.CallCounts).Add(t.Usage)
-		}
-	}
+	r.full = r.full || r.save(math.MaxInt)
+	return r.full
 }
 
-func (b *batch) save(s *store.Store) error {
-	calls := make([]store.Call, len(b.calls))
-	for i, q := range b.calls {
-		calls[i] = withhold(Redactor(q.config.Server.Record.Redact).Call(q.call), q.config)
+// save writes the counts, and at most so many calls.
+func (r *Recorder) save(most int) (full bool) {
+	r.mu.Lock()
+	b := r.waiting.take(most)
+	r.mu.Unlock()
+	if len(b.calls)+len(b.counts) == 0 {
+		return false
 	}
-	return s.Update(context.Background(), func(tx *store.Tx) error {
-		for m, t := range b.counts {
-			at := time.Unix(m.start, 0)
-			if err := cmp.Or(tx.AddCallCounts(m.tool, m.version, at, t.CallCounts), tx.AddUsage(m.tool, at, t.Usage)); err != nil {
-				return err
-			}
-		}
-		return tx.AddCalls(calls...)
-	})
+	err := b.save(r.store)
+	if err == nil {
+		return false
+	}
+	r.failure.Store(&err)
+	if full = errors.Is(err, store.ErrFull); full {
+		r.ring()
+	} else { // the counts are small, so they can wait for the next batch
+		r.dropped.Add(int64(len(b.calls)))
+		b = batch{counts: b.counts}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.waiting.putBack(b)
+	return full
 }
 
 // report logs what has gone wrong since it last did.

@@ -117,7 +117,18 @@ func (s *Server) giveFeedback(ctx context.Context, who access.Identity, sent []b
 	if ctx.Err() == nil {
 		s.log.Error("cannot store feedback", "error", err)
 	}
-	return receipt{}, &host.Error{Code: codeUnavailable, Message: "the feedback could not be stored: send it again later"}
+	return receipt{}, &host.Error{Code: codeUnavailable, Message: "the feedback could not be stored" + because(err) + ": send it again later"}
+}
+
+// because tells a client of a fault of the store, without the paths in its error.
+func because(err error) string {
+	switch {
+	case errors.Is(err, store.ErrFull):
+		return ", because the server's disk is full"
+	case errors.Is(err, store.ErrDamaged):
+		return ", because the server's store is damaged"
+	}
+	return ""
 }
 
 // storeFeedback waits a little for a call that is not in the store yet.
@@ -127,7 +138,9 @@ func (s *Server) storeFeedback(ctx context.Context, who access.Identity, f store
 	opts := rollout.FeedbackOptions{
 		Reviewer: who.Role.Includes(access.Reviewer), Redact: s.config.Load().Server.Record.Redact, PassedOn: s.passedOutputSchema,
 	}
-	s.recorder.calls.Flush()
+	if s.recorder.calls.Flush() { // the call may be among those that wait
+		return f, store.ErrFull
+	}
 	for deadline := time.Now().Add(recordTime); ; {
 		stored, err := r.GiveFeedback(ctx, f, opts)
 		refusal, ok := errors.AsType[*host.Error](err)

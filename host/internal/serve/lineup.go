@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/project"
@@ -25,6 +26,26 @@ func (s *Server) lineup(ctx context.Context, t *config.Tool) (rollout.Lineup, er
 	defer p.Close() // what it stored is committed
 	defer s.lendUpstreams(p)()
 	return s.in(p).Lineup(ctx, t)
+}
+
+// wake rings the slots whose lineups may have changed since a revision of the store,
+// and those whose tools call others. The rest would only read what they know.
+func (s *Server) wake(ctx context.Context, since int64) error {
+	everyone := since == 0 || s.dev
+	var changed []string
+	if !everyone {
+		var err error
+		changed, err = store.Get(ctx, s.rollout.Project.Store, func(tx *store.Tx) ([]string, error) { return tx.ChangedTools(since) })
+		if err != nil {
+			return err
+		}
+	}
+	for _, slot := range s.allSlots() {
+		if t := slot.tool.Load(); everyone || slices.Contains(changed, t.Name) || len(t.Allow.Tools) > 0 {
+			slot.changed.ring()
+		}
+	}
+	return nil
 }
 
 // lendUpstreams keeps another project from starting its own copies of the upstreams.

@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/airlock/airlock/host/internal/rollout"
+	"github.com/airlock/airlock/host/internal/store"
 )
 
 // manifestRoot goes before a tool's name, and that before a version's ID.
@@ -23,7 +24,7 @@ type manifests struct {
 	mu       sync.Mutex
 	revision int64
 	tools    []string
-	offered  map[string]rollout.Manifest // by URI
+	offered  map[string]map[string]rollout.Manifest // by tool and URI
 }
 
 // upToDate keeps a client that has just heard of a new version from reading of the old.
@@ -54,39 +55,55 @@ func (m *manifests) publish(ctx context.Context) (changed []string) {
 	if err != nil || revision == m.revision && slices.Equal(tools, m.tools) {
 		return nil
 	}
-	now, err := m.read(ctx, tools)
+	moved, err := m.movedSince(ctx, tools)
 	if err != nil {
 		return nil
 	}
-	for uri, manifest := range now {
-		if !reflect.DeepEqual(manifest, m.offered[uri]) {
-			s.mcp.AddResource(resourceOf(uri, manifest), m.reader(manifest))
-			changed = append(changed, uri)
+	for _, tool := range moved {
+		var versions []rollout.Manifest
+		if slices.Contains(tools, tool) {
+			if versions, err = s.rollout.Manifests(ctx, tool); err != nil {
+				return changed
+			}
 		}
+		changed = append(changed, m.offer(tool, versions)...)
 	}
-	for uri := range m.offered {
-		if _, kept := now[uri]; !kept {
-			s.mcp.RemoveResources(uri)
-		}
-	}
-	m.revision, m.tools, m.offered = revision, tools, now
+	m.revision, m.tools = revision, tools
 	return changed
 }
 
-func (m *manifests) read(ctx context.Context, tools []string) (map[string]rollout.Manifest, error) {
-	byURI := map[string]rollout.Manifest{}
-	for _, tool := range tools {
-		versions, err := m.server.rollout.Manifests(ctx, tool)
-		if err != nil {
-			return nil, err
-		}
-		for i, v := range versions {
-			if byURI[manifestRoot+tool+"/"+v.Version] = v; i == 0 {
-				byURI[manifestRoot+tool] = v
-			}
+// movedSince returns the tools whose manifests may not be those that are offered.
+func (m *manifests) movedSince(ctx context.Context, tools []string) ([]string, error) {
+	if !slices.Equal(tools, m.tools) {
+		return slices.Compact(slices.Sorted(slices.Values(slices.Concat(tools, m.tools)))), nil
+	}
+	return store.Get(ctx, m.server.rollout.Project.Store, func(tx *store.Tx) ([]string, error) { return tx.ChangedTools(m.revision) })
+}
+
+// offer makes these, of which the first is live, the resources of a tool.
+func (m *manifests) offer(tool string, versions []rollout.Manifest) (changed []string) {
+	before, now := m.offered[tool], map[string]rollout.Manifest{}
+	for i, v := range versions {
+		if now[manifestRoot+tool+"/"+v.Version] = v; i == 0 {
+			now[manifestRoot+tool] = v
 		}
 	}
-	return byURI, nil
+	for uri, manifest := range now {
+		if !reflect.DeepEqual(manifest, before[uri]) {
+			m.server.mcp.AddResource(resourceOf(uri, manifest), m.reader(manifest))
+			changed = append(changed, uri)
+		}
+	}
+	for uri := range before {
+		if _, kept := now[uri]; !kept {
+			m.server.mcp.RemoveResources(uri)
+		}
+	}
+	if m.offered == nil {
+		m.offered = map[string]map[string]rollout.Manifest{}
+	}
+	m.offered[tool] = now
+	return changed
 }
 
 func resourceOf(uri string, m rollout.Manifest) *mcp.Resource {

@@ -15,10 +15,14 @@ import (
 	"time"
 
 	"github.com/airlock/airlock/host/internal/rollout"
+	"github.com/airlock/airlock/host/internal/store"
 )
 
 const (
 	flushEvery = 200 * time.Millisecond
+	// sweepEvery is how often a candidate that has had no calls is looked at: time alone,
+	// or a change to airlock.yaml, can end a window.
+	sweepEvery = time.Second
 	// warnEvery spaces out warnings, and attempts at what has just failed.
 	warnEvery = 5 * time.Second
 	// drainTime is how long Close lets candidates work off their queues.
@@ -42,7 +46,7 @@ type Mirror struct {
 // until Close.
 func Start(r rollout.Rollout, log *slog.Logger) *Mirror {
 	ctx, stop := context.WithCancel(context.Background())
-	m := &Mirror{rollout: r, log: log, stop: stop, queues: map[*Queue]bool{}}
+	m := &Mirror{rollout: r, log: log, stop: stop, queues: map[*Queue]bool{}, tools: r.Project.Config.Names()}
 	// Advancing can take as long as a proposal, and counts must not wait for it.
 	flushed := make(chan struct{}, 1)
 	m.loops.Go(func() { m.keepFlushing(ctx, flushed) })
@@ -63,10 +67,10 @@ func (m *Mirror) Cover(tools []string) {
 	m.tools = tools
 }
 
-func (m *Mirror) covered() []string {
+func (m *Mirror) covers(tool string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.tools
+	return slices.Contains(m.tools, tool)
 }
 
 // Close gives the candidates a moment to finish, closes every queue, and saves
@@ -100,15 +104,20 @@ func (m *Mirror) keepFlushing(ctx context.Context, flushed chan<- struct{}) {
 			continue
 		}
 		select {
-		case flushed <- struct{}{}: // even of nothing: time alone can end a window
+		case flushed <- struct{}{}: // even of nothing, for the sweep
 		default:
 		}
 	}
 }
 
 func (m *Mirror) keepAdvancing(ctx context.Context, flushed <-chan struct{}) {
+	var swept time.Time
 	for range flushed {
-		moved, err := m.rollout.Advance(ctx, m.covered()...)
+		sweep := time.Since(swept) >= sweepEvery
+		if sweep {
+			swept = time.Now()
+		}
+		moved, err := m.advance(ctx, sweep)
 		for _, o := range moved {
 			var reasons []string
 			for _, reason := range o.Reasons {
@@ -121,6 +130,26 @@ func (m *Mirror) keepAdvancing(ctx context.Context, flushed <-chan struct{}) {
 			sleep(ctx, warnEvery)
 		}
 	}
+}
+
+// advance looks at the tools whose counts have changed, or in a sweep at all that have
+// a candidate on trial. Other tools cost nothing.
+func (m *Mirror) advance(ctx context.Context, sweep bool) ([]rollout.Outcome, error) {
+	counted := m.tally.takeSaved()
+	if !sweep && len(counted) == 0 {
+		return nil, nil
+	}
+	trials, err := store.Get(ctx, m.rollout.Project.Store, (*store.Tx).Trials)
+	var tools []string
+	for _, trial := range trials {
+		if (sweep || counted[trial.Candidate]) && m.covers(trial.Tool) {
+			tools = append(tools, trial.Tool)
+		}
+	}
+	if len(tools) == 0 {
+		return nil, err
+	}
+	return m.rollout.Advance(ctx, slices.Compact(tools)...)
 }
 
 func (m *Mirror) openQueues() []*Queue {

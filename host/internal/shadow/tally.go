@@ -14,6 +14,7 @@ import (
 type tally struct {
 	mu    sync.Mutex
 	pairs map[store.Pair]*counts
+	saved map[string]bool // the candidates whose counts were, since takeSaved
 
 	unsaved []rollout.Batch // what a failed flush left; only flush uses it
 }
@@ -61,9 +62,25 @@ func (t *tally) save(r rollout.Rollout) error {
 	if len(t.unsaved) == 0 {
 		return nil
 	}
-	err := r.Record(context.Background(), t.unsaved...)
-	if err == nil {
-		t.unsaved = nil
+	if err := r.Record(context.Background(), t.unsaved...); err != nil {
+		return err
 	}
-	return err
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.saved == nil {
+		t.saved = map[string]bool{}
+	}
+	for _, batch := range t.unsaved {
+		t.saved[batch.Pair.Candidate] = true
+	}
+	t.unsaved = nil
+	return nil
+}
+
+func (t *tally) takeSaved() map[string]bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	saved := t.saved
+	t.saved = nil
+	return saved
 }

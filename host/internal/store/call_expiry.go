@@ -118,5 +118,5 @@ func (s *Store) EmptyJournal(ctx context.Context) (emptied bool, err error) {
 	}
 	var busy, frames, moved int
 	err = db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &frames, &moved)
-	return err == nil && busy == 0, errors.Join(err, db.Close())
+	return err == nil && busy == 0, s.explain(errors.Join(err, db.Close()))
 }

@@ -169,3 +169,12 @@ func (tx *Tx) ForgetTraffic(p Pair) error {
 	}
 	return tx.exec(`DELETE FROM shadows WHERE candidate = $1 AND live = $2`, p.Candidate, p.Live)
 }
+
+// A Trial is a candidate in shadow, or a canary.
+type Trial struct{ Tool, Candidate string }
+
+// Trials returns those of every tool, ordered by tool.
+func (tx *Tx) Trials() ([]Trial, error) {
+	return all(tx, func(t *Trial) []any { return []any{&t.Tool, &t.Candidate} },
+		`SELECT tool, id FROM versions WHERE state IN ('shadow', 'canary') ORDER BY tool, id`)
+}

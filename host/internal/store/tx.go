@@ -15,19 +15,19 @@ type Tx struct {
 
 // View runs read on one consistent state of the store. It blocks no writer.
 func (s *Store) View(ctx context.Context, read func(*Tx) error) error {
-	return s.transact(ctx, &sql.TxOptions{ReadOnly: true}, read)
+	return s.explain(s.transact(ctx, &sql.TxOptions{ReadOnly: true}, read))
 }
 
 // Update runs write as the only writer, and commits durably unless it fails.
 // Every other writer waits meanwhile, so run no plugin inside it.
 func (s *Store) Update(ctx context.Context, write func(*Tx) error) error {
-	return s.transact(ctx, nil, func(tx *Tx) error {
+	return s.explain(s.transact(ctx, nil, func(tx *Tx) error {
 		// A newer release may have upgraded the store since it was opened.
 		if _, err := tx.format(); err != nil {
 			return err
 		}
 		return write(tx)
-	})
+	}))
 }
 
 // Get is View for a function that returns a value.
@@ -52,6 +52,11 @@ func (s *Store) transact(ctx context.Context, opts *sql.TxOptions, f func(*Tx) e
 		return fmt.Errorf("the store in %s: %w", s.dir, err)
 	}
 	return nil
+}
+
+// ChangedTools returns the tools of which the log has told since a Revision.
+func (tx *Tx) ChangedTools(since int64) ([]string, error) {
+	return all(tx, func(tool *string) []any { return []any{tool} }, `SELECT DISTINCT tool FROM log WHERE seq > $1`, since)
 }
 
 func (tx *Tx) exec(query string, args ...any) error {
