@@ -154,7 +154,7 @@ func (a *app) deliverNews(ctx context.Context) {
 		return // the command has told of that, or the next will
 	}
 	defer s.Close()
-	if head, err := s.Revision(ctx); err != nil || head == at.head {
+	if head, err := store.Get(ctx, s, (*store.Tx).LogEnd); err != nil || head == at.head {
 		return
 	}
 	for _, fault := range (notify.Outbox{Store: s, Config: at.config}).Deliver(ctx, at.head) {

@@ -68,11 +68,11 @@ func (q *queue) seek(ctx context.Context, branch gitbranch.Branch, tip string) e
 		if _, err := fmt.Sscan(mark, &last.Seq, &last.Hash); err != nil {
 			return fmt.Errorf("the branch %s is not one that Airlock began: set git.branch to a new name", branch.Name)
 		}
-		ours, err := store.Get(ctx, q.Store, func(tx *store.Tx) ([]store.Entry, error) { return tx.EntriesAfter(last.Seq-1, 1) })
+		ours, err := store.Get(ctx, q.Store, func(tx *store.Tx) (bool, error) { return tx.Holds(last) })
 		if err != nil {
 			return err
 		}
-		if len(ours) == 0 || ours[0].Hash != last.Hash {
+		if !ours {
 			return fmt.Errorf("the branch %s follows another log, such as this one before a restore: set git.branch to a new name, which gets the whole history", branch.Name)
 		}
 	}

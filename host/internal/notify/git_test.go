@@ -54,9 +54,11 @@ func TestGitBisectFindsTheVersion(t *testing.T) {
 	if got := f.git("-C", "clone", "ls-files"); got != "contracts/t.json\ncontracts/u.json\ntools/t/candidate.wasm\ntools/u/candidate.wasm" {
 		t.Errorf("the last commit has %q", got)
 	}
-	f.git("-C", "clone", "grep", "t2", "tools/t")
+	if f.git("-C", "clone", "rev-parse", "HEAD:tools/t/candidate.wasm") != f.git("hash-object", f.Write("t2.wasm", Answer("t2"))) {
+		t.Error("the last commit does not have the source that t was rolled back to")
+	}
 	f.git("-C", "clone", "bisect", "start", "airlock", "airlock~4")
-	f.git("-C", "clone", "bisect", "run", "sh", "-c", "! git grep -q slow tools/u")
+	f.git("-C", "clone", "bisect", "run", "sh", "-c", "cmp -s tools/u/* ../u.wasm")
 	got := f.git("-C", "clone", "log", "-1", "--format=%an: %s%n%(trailers:key=Previous-version,key=Approved-by,key=Comment)", "refs/bisect/bad")
 	if want := "test: u v4 is live, in place of v2\nPrevious-version: v2\nApproved-by: test\nComment: fine\\nApproved-by: somebody else"; got != want {
 		t.Errorf("got %q, want %q", got, want)

@@ -55,7 +55,7 @@ func idOf(parts ...string) string { return string(store.HashOf([]byte(strings.Jo
 // starts at the end of the log, so call it before anything that may cause an event. Git
 // starts at the beginning. It returns where the log ends.
 func (o Outbox) Register(ctx context.Context) (head int64, err error) {
-	if head, err = o.Store.Revision(ctx); err != nil {
+	if head, err = store.Get(ctx, o.Store, (*store.Tx).LogEnd); err != nil {
 		return 0, err
 	}
 	receivers := o.receivers()

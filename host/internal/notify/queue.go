@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,20 +29,22 @@ type queue struct {
 	Outbox
 	receiver
 	cursor store.Cursor
-	events []Event // not yet described
-	end    int64   // how far the log was read
+	events []Event    // not yet described
+	end    int64      // of the log
+	endsIn store.Hash // is set once the events have been read
 }
 
 // openQueue reads the cursor, and no events yet.
 func (o Outbox) openQueue(ctx context.Context, r receiver) (*queue, error) {
-	head, err := o.Store.Revision(ctx)
-	if err != nil {
-		return nil, err
-	}
-	cursors, err := store.Get(ctx, o.Store, (*store.Tx).Cursors)
-	q := &queue{Outbox: o, receiver: r, cursor: cursors[r.id], end: head}
+	q := &queue{Outbox: o, receiver: r}
+	err := o.Store.View(ctx, func(tx *store.Tx) error {
+		cursors, cursorsErr := tx.Cursors()
+		end, err := tx.LogEnd()
+		q.cursor, q.end = cursors[r.id], end
+		return cmp.Or(cursorsErr, err)
+	})
 	if err == nil && q.cursor.Receiver == "" { // Register failed, or had another airlock.yaml
-		q.cursor = r.start(head)
+		q.cursor = r.start(q.end)
 		err = q.save(ctx)
 	}
 	return q, err
@@ -52,7 +55,7 @@ const readPage = 1000
 
 // read finds the events that follow the cursor.
 func (q *queue) read(ctx context.Context) error {
-	q.events, q.end = nil, q.cursor.Seq
+	q.events, q.end, q.endsIn = nil, q.cursor.Seq, ""
 	return q.Store.View(ctx, func(tx *store.Tx) error {
 		for {
 			entries, err := tx.EntriesAfter(q.end, readPage)
@@ -64,7 +67,7 @@ func (q *queue) read(ctx context.Context) error {
 				if err != nil {
 					return err
 				}
-				if q.end = entry.Seq; slices.Contains(q.receiver.events, kind) {
+				if q.end, q.endsIn = entry.Seq, entry.Hash; slices.Contains(q.receiver.events, kind) {
 					q.events = append(q.events, Event{Type: kind, Time: entry.Time, entry: entry})
 				}
 			}
@@ -150,5 +153,11 @@ func (q *queue) dropOld(now time.Time) (dropped int) {
 
 // save writes the cursor even if time has run out, or else a hook would get an event again.
 func (q *queue) save(ctx context.Context) error {
-	return q.Store.Update(context.WithoutCancel(ctx), func(tx *store.Tx) error { return tx.SetCursor(q.cursor) })
+	return q.Store.Update(context.WithoutCancel(ctx), func(tx *store.Tx) error {
+		held, err := tx.Holds(store.Entry{Seq: q.end, Hash: q.endsIn})
+		if err != nil || !held && q.endsIn != "" {
+			return cmp.Or(err, errors.New("the store was restored during the delivery"))
+		}
+		return tx.SetCursor(q.cursor)
+	})
 }

@@ -107,6 +107,18 @@ func (tx *Tx) Note(tool string, act Act) error {
 	return tx.append(Entry{Act: act, Tool: tool}, record{})
 }
 
+// LogEnd returns the Seq of the last entry, or 0 if there is none.
+func (tx *Tx) LogEnd() (int64, error) {
+	seq, _, err := tx.head()
+	return seq, err
+}
+
+// Holds reports whether the log has an entry with that Seq and Hash. A restore can take one away.
+func (tx *Tx) Holds(e Entry) (held bool, err error) {
+	err = tx.row(`SELECT EXISTS (SELECT 1 FROM log WHERE seq = $1 AND hash = $2)`, e.Seq, e.Hash).Scan(&held)
+	return held, err
+}
+
 func (tx *Tx) head() (seq int64, hash Hash, err error) {
 	err = tx.row(`SELECT seq, hash FROM log_head`).Scan(&seq, &hash)
 	return seq, hash, err
