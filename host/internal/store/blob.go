@@ -10,9 +10,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/airlock/airlock/host/internal/textfile"
 )
 
 // MaxBlob is the size of the largest blob, before compression.
@@ -30,6 +34,10 @@ func HashOf(data []byte) Hash {
 	return Hash(hex.EncodeToString(sum[:]))
 }
 
+func (h Hash) valid() bool {
+	return len(h) == 2*sha256.Size && strings.Trim(string(h), "0123456789abcdef") == ""
+}
+
 var (
 	encoder = sync.OnceValues(func() (*zstd.Encoder, error) {
 		return zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true))
@@ -41,13 +49,19 @@ var (
 
 // Put stores data durably and returns its hash. It repairs a damaged copy. Put
 // a blob before the transaction that refers to it: a crash between the two then
-// leaves only an unused file.
+// leaves only an unused file, and Collect spares it meanwhile.
 func (s *Store) Put(data []byte) (Hash, error) {
 	if len(data) > MaxBlob {
 		return "", fmt.Errorf("cannot store %d bytes: the limit for a blob is %d MiB", len(data), MaxBlob>>20)
 	}
 	hash := HashOf(data)
-	if _, err := s.Blob(hash); err == nil {
+	hold, err := s.beginPut()
+	if err != nil {
+		return "", fmt.Errorf("cannot write to the store: %w", err)
+	}
+	defer hold.Close()
+	// Collect goes by the time of the file, so one that is put again must look new.
+	if _, err := s.readBlob(hash); err == nil && os.Chtimes(s.blobPath(hash), time.Time{}, time.Now()) == nil {
 		return hash, nil
 	}
 	enc, err := encoder()
@@ -62,7 +76,15 @@ func (s *Store) Put(data []byte) (Hash, error) {
 
 // Blob returns the data that has this hash, which it checks.
 func (s *Store) Blob(hash Hash) ([]byte, error) {
-	if sum, err := hex.DecodeString(string(hash)); err != nil || len(sum) != sha256.Size {
+	data, err := s.readBlob(hash)
+	if errors.Is(err, ErrDamaged) && s.isFreed(hash) {
+		return nil, ErrFreed
+	}
+	return data, err
+}
+
+func (s *Store) readBlob(hash Hash) ([]byte, error) {
+	if !hash.valid() {
 		return nil, fmt.Errorf("the store is %w: %q is not the name of a blob", ErrDamaged, hash)
 	}
 	path := s.blobPath(hash)
@@ -101,8 +123,16 @@ func (s *Store) BlobJSON(hash Hash, into any) error {
 	return json.Unmarshal(data, into)
 }
 
-func (s *Store) blobPath(hash Hash) string {
-	return filepath.Join(s.dir, "blobs", string(hash)+".zst")
+const blobExt = ".zst"
+
+func (s *Store) blobsDir() string { return filepath.Join(s.dir, BlobsFolder) }
+
+func (s *Store) blobPath(hash Hash) string { return filepath.Join(s.blobsDir(), string(hash)+blobExt) }
+
+// BlobIn returns the hash of the blob in a file of this name, if it is a blob's.
+func BlobIn(file string) (Hash, bool) {
+	name, ok := strings.CutSuffix(file, blobExt)
+	return Hash(name), ok && Hash(name).valid()
 }
 
 func damaged(path, how string) error {
@@ -115,22 +145,14 @@ func writeDurably(path string, data []byte) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(dir, "*.tmp")
-	if err != nil {
+	if err := textfile.WriteFile(path, data); err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(file.Name(), path); err != nil {
-		return err
-	}
-	return errors.Join(syncDir(dir), syncDir(filepath.Dir(dir)))
+	return errors.Join(SyncDir(dir), SyncDir(filepath.Dir(dir)))
 }
 
-func syncDir(path string) error {
+// SyncDir flushes a folder to the disk, so that a file that was renamed into it stays.
+func SyncDir(path string) error {
 	if runtime.GOOS == "windows" { // where a folder cannot be flushed
 		return nil
 	}

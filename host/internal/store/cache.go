@@ -3,16 +3,12 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"maps"
 	"net/url"
 	"os"
 	"slices"
 	"sync"
 	"time"
-
-	"modernc.org/sqlite"
-	codes "modernc.org/sqlite/lib"
 )
 
 const (
@@ -158,8 +154,7 @@ func (c *Cache) disconnect() {
 
 // discardIfDamaged makes the next use start a new database, if err says that this one is beyond use.
 func (c *Cache) discardIfDamaged(err error) {
-	failure, ok := errors.AsType[*sqlite.Error](err)
-	if !ok || failure.Code() != codes.SQLITE_CORRUPT && failure.Code() != codes.SQLITE_NOTADB {
+	if !isCorruption(err) {
 		return
 	}
 	c.disconnect()

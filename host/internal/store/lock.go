@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -17,6 +18,41 @@ func (s *Store) Lock(ctx context.Context, tool string) (unlock func(), err error
 
 // lockName hashes a tool's name: two may differ only in case, and file names may not.
 func lockName(purpose, tool string) string { return purpose + "-" + string(HashOf([]byte(tool))[:16]) }
+
+// The locks that keep Collect from what others are about to use.
+const (
+	// upkeepLock is held for all of a backup, restore or Collect.
+	upkeepLock = "upkeep"
+	// sweepLock is shared during each Put, and held while blobs are removed.
+	sweepLock = "sweep"
+	// puttingLock is shared by each open Store that has put a blob, and may yet refer to it.
+	puttingLock = "putting"
+)
+
+// beginPut takes the shares that a Put needs. The caller closes the one that it returns.
+func (s *Store) beginPut() (_ io.Closer, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.putting == nil {
+		if s.putting, err = s.share(puttingLock); err != nil {
+			return nil, err
+		}
+	}
+	return s.share(sweepLock)
+}
+
+// share waits for whoever holds a lock, but not for others who share it.
+func (s *Store) share(name string) (io.Closer, error) {
+	dir := filepath.Join(s.dir, "locks")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	file, err := lockedfile.OpenFile(filepath.Join(dir, name), os.O_RDONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
 
 func (s *Store) lock(ctx context.Context, name string) (unlock func(), err error) {
 	dir := filepath.Join(s.dir, "locks")

@@ -17,9 +17,5 @@ func (tx *Tx) reserveNumbers(from *Tx, table string) error {
 	if err := from.nextNumber(table).Scan(&next); err != nil {
 		return err
 	}
-	return tx.raiseNumber(table, next-1)
-}
-
-func (tx *Tx) raiseNumber(name string, used int64) error {
-	return tx.exec(`INSERT INTO numbers (name, used) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET used = $2 WHERE numbers.used < $2`, name, used)
+	return tx.exec(`INSERT INTO numbers (name, used) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET used = $2 WHERE numbers.used < $2`, table, next-1)
 }

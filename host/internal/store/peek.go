@@ -1,33 +1,56 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
+	"encoding/binary"
 	"net/url"
 	"os"
-	"path/filepath"
 )
 
-// Peek is Get on a store that is not open, for hints such as a shell's completions. It
-// creates no file, upgrades nothing and hardly waits. So read may fail on an older
-// format, or if another process opens the store meanwhile.
-func Peek[T any](ctx context.Context, dir string, read func(*Tx) (T, error)) (value T, err error) {
-	s := new(Store)
-	if s.dir, err = filepath.Abs(dir); err != nil {
-		return value, err
+// peekFormat returns a database's format, or 0 if it cannot tell. It changes no byte and
+// makes no file, which an ordinary connection would: the last to close moves the
+// write-ahead log into the database.
+func peekFormat(ctx context.Context, path string) (format int) {
+	// SQLite must do the reading, since to close the file would end this process's locks on it.
+	db, err := sql.Open("sqlite", address(path, url.Values{"mode": {"ro"}, "immutable": {"1"}}))
+	if err != nil {
+		return 0
 	}
-	settings := url.Values{"mode": {"ro"}, "_busy_timeout": {"200"}}
-	if _, err := os.Stat(s.database() + "-wal"); err != nil {
-		settings.Set("immutable", "1") // or SQLite would make that file, and leave it
-	}
-	if s.db, err = sql.Open("sqlite", address(s.database(), settings)); err != nil {
-		return value, err
-	}
-	defer s.db.Close()
-	return Get(ctx, s, func(tx *Tx) (T, error) {
-		if _, err := tx.format(); err != nil {
-			return value, err
-		}
-		return read(tx)
-	})
+	defer db.Close()
+	_ = db.QueryRowContext(ctx, formatQuery).Scan(&format) // the real connection will say what is wrong
+	return max(format, formatInJournal(path+"-wal"))
 }
+
+// formatInJournal finds the format in the last copy of page 1 that a write-ahead log
+// has committed. See section 4.1 of SQLite's "Database File Format".
+func formatInJournal(path string) (committed int) {
+	const headerSize, frameHeaderSize, userVersionAt = 32, 24, 60
+	file, err := os.Open(path)
+	if err != nil {
+		return 0
+	}
+	defer file.Close()
+	var header [headerSize]byte
+	if _, err := file.ReadAt(header[:], 0); err != nil {
+		return 0
+	}
+	number := binary.BigEndian.Uint32
+	pageSize, salt := int64(number(header[8:])), header[16:24]
+	var frame [frameHeaderSize + userVersionAt + 4]byte
+	for at, pending := int64(headerSize), 0; ; at += frameHeaderSize + pageSize {
+		if _, err := file.ReadAt(frame[:], at); err != nil || !bytes.Equal(frame[8:16], salt) {
+			return committed
+		}
+		if page := number(frame[0:]); page == 1 {
+			pending = int(number(frame[frameHeaderSize+userVersionAt:]))
+		}
+		if commits := number(frame[4:]) != 0; commits {
+			committed = pending
+		}
+	}
+}
+
+// CheckFormat refuses the format of a store that a newer release wrote.
+func CheckFormat(format int) error { return checkFormat(format) }

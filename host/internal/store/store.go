@@ -11,13 +11,17 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
-	_ "modernc.org/sqlite" // registers the driver
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
 )
 
 // ErrNotFound is returned, wrapped, for a record that the store does not have.
@@ -29,37 +33,70 @@ type Store struct {
 	db    *sql.DB
 	file  fs.FileInfo // the database, as it was opened
 	cache Cache
+
+	mu      sync.Mutex
+	putting io.Closer // its share of puttingLock, from the first Put on
 }
 
 // Open opens the store in dir, and creates or upgrades it if need be. A store
 // that a newer release wrote is refused and left as it is.
 func Open(ctx context.Context, dir string) (*Store, error) {
-	dir, err := filepath.Abs(dir)
+	s, err := connect(ctx, dir)
 	if err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, fmt.Errorf("cannot create the store: %w", err)
-	}
-	s := &Store{dir: dir, cache: Cache{path: filepath.Join(dir, "cache.db"), limit: maxCache}}
-	if s.db, err = sql.Open("sqlite", address(s.database(), durable)); err != nil {
 		return nil, err
 	}
 	if err := s.prepare(ctx); err != nil {
 		s.db.Close()
-		return nil, fmt.Errorf("cannot open the store in %s: %w", dir, err)
+		return nil, s.unopened(err)
 	}
 	return s, nil
+}
+
+// connect is Open, short of making or upgrading the database.
+func connect(ctx context.Context, dir string) (*Store, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{dir: dir, cache: Cache{path: filepath.Join(dir, "cache.db"), limit: maxCache}}
+	if err := checkFormat(peekFormat(ctx, s.database())); err != nil {
+		return nil, s.unopened(err)
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot create the store: %w", err)
+	}
+	s.db, err = sql.Open("sqlite", address(s.database(), durable))
+	return s, err
+}
+
+func (s *Store) unopened(err error) error {
+	if isCorruption(err) {
+		return fmt.Errorf("cannot open the store in %s: %w: airlock restore FILE puts a backup in its place", s.dir, err)
+	}
+	return fmt.Errorf("cannot open the store in %s: %w", s.dir, err)
+}
+
+// isCorruption reports whether err is SQLite's, about a file that is beyond use.
+func isCorruption(err error) bool { return hasCode(err, codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB) }
+
+func hasCode(err error, primary ...int) bool {
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	return ok && slices.Contains(primary, failure.Code()&0xff)
 }
 
 // Close releases the databases.
 func (s *Store) Close() error {
 	s.cache.close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.putting != nil {
+		s.putting.Close()
+	}
 	return s.db.Close()
 }
 
 // Revision returns a number that grows with every logged change, by any
-// process. It reads one row and waits for no writer, so it can be polled.
+// process, and with a restore. It reads one row and waits for no writer, so it can be polled.
 // Shadow counts do not move it.
 func (s *Store) Revision(ctx context.Context) (int64, error) {
 	if now, err := os.Stat(s.database()); err != nil || !os.SameFile(now, s.file) {
@@ -70,7 +107,14 @@ func (s *Store) Revision(ctx context.Context) (int64, error) {
 	return seq, err
 }
 
-func (s *Store) database() string { return filepath.Join(s.dir, "store.db") }
+// The parts of a store that a backup holds.
+const (
+	DatabaseFile = "store.db"
+	BlobsFolder  = "blobs"
+	KeptFolder   = "kept"
+)
+
+func (s *Store) database() string { return filepath.Join(s.dir, DatabaseFile) }
 
 func (s *Store) prepare(ctx context.Context) (err error) {
 	if _, err := os.Stat(s.database()); errors.Is(err, fs.ErrPermission) { // SQLite would not say so

@@ -26,11 +26,7 @@ type Verification struct {
 // not empty, it is a head from an earlier Verify, and the chain must still hold it.
 // What it finds is in the result; an error means that it could not look.
 func (s *Store) Verify(ctx context.Context, kept Hash) (Verification, error) {
-	a := audit{
-		Verification: Verification{Problems: []string{}},
-		rows:         map[string]logged{},
-		blobs:        map[Hash]string{},
-	}
+	a := newAudit()
 	err := s.View(ctx, func(tx *Tx) error {
 		if err := errors.Join(a.checkChain(tx, kept), a.checkRows(tx)); err != nil {
 			a.problem("the database cannot be read: %v", err)
@@ -44,7 +40,7 @@ func (s *Store) Verify(ctx context.Context, kept Hash) (Verification, error) {
 		if err := ctx.Err(); err != nil {
 			return Verification{}, err
 		}
-		if _, err := s.Blob(hash); err != nil {
+		if _, err := s.Blob(hash); err != nil && !errors.Is(err, ErrFreed) {
 			a.problem("%s: %v", a.blobs[hash], err)
 		}
 	}
@@ -59,6 +55,10 @@ type audit struct {
 	blobs map[Hash]string   // what each blob is
 }
 
+func newAudit() *audit {
+	return &audit{Verification: Verification{Problems: []string{}}, rows: map[string]logged{}, blobs: map[Hash]string{}}
+}
+
 func (a *audit) problem(format string, args ...any) {
 	a.Problems = append(a.Problems, fmt.Sprintf(format, args...))
 }
@@ -71,7 +71,7 @@ func (a *audit) checkChain(tx *Tx, kept Hash) error {
 	var last int64
 	for _, e := range entries {
 		switch {
-		case e.Seq != last+1:
+		case e.Seq != last+1 && (e.Action != actionRestore || e.Hash != e.chain(a.Head)):
 			a.problem("the log has no entry %d: entries were removed", last+1)
 		case e.Hash != e.chain(a.Head):
 			a.problem("entry %d does not match its hash: it was edited or moved", e.Seq)

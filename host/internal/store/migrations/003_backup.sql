@@ -1,5 +1,4 @@
 -- The last number that a table has used, where a restore or gc has since removed its row.
--- The name 'revision' holds what Revision adds to the length of the log.
 CREATE TABLE numbers (
     name TEXT PRIMARY KEY,
     used BIGINT NOT NULL
