@@ -50,8 +50,8 @@ func (a *app) peekConfig() *config.Project {
 }
 
 func peekStore[T any](ctx context.Context, a *app, read func(*store.Tx) ([]T, error)) []T {
-	_, _, _ = ctx, a.inDir(project.StoreDir), read // until store.Glance is there
-	return nil
+	found, _ := store.Glance(ctx, a.inDir(project.StoreDir), read)
+	return found
 }
 
 func (a *app) peekVersions(ctx context.Context, tool string) []store.Version {

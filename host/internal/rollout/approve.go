@@ -162,6 +162,7 @@ func (m *mover) override(opts ApproveOptions) (taken bool, err error) {
 
 // hotfix needs no corpus and no scorer, since those may be what is broken.
 func (r Rollout) hotfix(ctx context.Context, v store.Version, opts ApproveOptions) (store.Version, error) {
+	r.noteSettings(ctx, v.Tool)
 	if v.Module != "" { // or else the gate has words for it
 		if err := r.loads(ctx, v); err != nil {
 			return v, err

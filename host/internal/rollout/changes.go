@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/airlock/airlock/host/internal/config"
@@ -25,7 +26,7 @@ func (r Rollout) Changes(ctx context.Context, tool string, since time.Time) ([]s
 
 // NoteChanges logs, in words, how the scorers, thresholds, corpus and grants of the tools
 // named, or else of all, differ from when they were last seen. The first sight of a tool
-// logs nothing. A corpus is read only if its file has changed. What cannot be read is
+// logs only its grants. A corpus is read only if its file has changed. What cannot be read is
 // taken to be as it was: whatever needs it tells of that.
 func (r Rollout) NoteChanges(ctx context.Context, tools ...string) error {
 	cfg, err := r.configNow()
@@ -47,6 +48,13 @@ func (r Rollout) NoteChanges(ctx context.Context, tools ...string) error {
 // noteGrounds is NoteChanges for a tool whose corpus has been read.
 func (r Rollout) noteGrounds(ctx context.Context, g *grounds) error {
 	return r.noteChanges(ctx, g.tool, func(s *store.Setup) (string, error) { return r.seeCorpus(g.corpus, s) })
+}
+
+// noteSettings is NoteChanges for a move that must not wait for a corpus, or fail for it.
+func (r Rollout) noteSettings(ctx context.Context, tool string) {
+	if t, err := r.Project.Current(tool); err == nil {
+		_ = r.noteChanges(ctx, t, func(*store.Setup) (string, error) { return "", nil }) // the next operation tries again
+	}
 }
 
 // fewCases can be told apart, at about 10 µs each, without slowing an evaluation.
@@ -92,6 +100,12 @@ func (r Rollout) noteChanges(ctx context.Context, t *config.Tool, seeCorpus func
 	return r.Project.Store.Update(ctx, func(tx *store.Tx) error {
 		if latest, err := lastSetup(tx, t.Name); err != nil || latest != old {
 			return err // another process has seen it too
+		}
+		if grants := r.Grants(t.Allow); old.Settings == "" && len(grants) > 0 {
+			act := store.Act{Time: r.now(), Actor: store.OriginOperator, Action: "grant", Reason: "first seen with " + strings.Join(grants, ", ")}
+			if err := tx.Note(t.Name, act); err != nil {
+				return err
+			}
 		}
 		return tx.SetSetup(t.Name, now, changes, r.now())
 	})

@@ -36,7 +36,13 @@ func (r Rollout) settingsOf(t *config.Tool) settings {
 		s.Judges["critic "+critic.Name] = r.judgeOf(critic, t)
 	}
 	for _, guard := range t.Guards {
-		s.Judges["guard "+guard.Name] = r.judgeOf(guard.Scorer, t)
+		name, least := "guard "+guard.Name, "none"
+		if guard.MinScore != nil {
+			least = fmt.Sprint(*guard.MinScore)
+		}
+		s.Judges[name] = r.judgeOf(guard.Scorer, t)
+		s.Thresholds[name+": action"], s.Thresholds[name+": covers"] = string(guard.Action), string(guard.Covers)
+		s.Thresholds[name+": min_score"] = least
 	}
 	return s
 }
@@ -48,7 +54,7 @@ func thresholdsOf(t *config.Tool) map[string]string {
 		"min_confidence": t.MinConfidence, "uncertain.above": t.Uncertain.Above, "uncertain.below": t.Uncertain.Below,
 		"shadow.calls": p.Shadow.Calls, "shadow.window": p.Shadow.Window, "shadow.ignore": p.Shadow.Ignore,
 		"shadow.max_disagreement": p.Shadow.MaxDisagreement, "shadow.max_incomparable": p.Shadow.MaxIncomparable,
-		"canary.calls": p.Canary.Calls, "canary.window": p.Canary.Window,
+		"canary.calls": p.Canary.Calls, "canary.window": p.Canary.Window, "confirm": t.Confirm,
 	} {
 		text[key] = fmt.Sprint(value)
 	}

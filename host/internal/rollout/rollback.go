@@ -67,6 +67,7 @@ func (r Rollout) RollbackWith(ctx context.Context, name string, opts RollbackOpt
 	if v.Removed() {
 		return RolledBack{}, fmt.Errorf("%s is a removal, which has no code to go back to: airlock propose %s --remove asks for another", v.ID, name)
 	}
+	r.noteSettings(ctx, name)
 	b := &rollback{Rollout: r, tool: t, from: live, to: v, why: "rolled back from " + live.ID}
 	if comment := strings.TrimSpace(opts.Comment); comment != "" {
 		b.why += ": " + comment
