@@ -1,8 +1,6 @@
 package pages
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"html/template"
 	"net/url"
@@ -21,7 +19,6 @@ const (
 	maxText    = 1000     // of a reason or a comment
 	maxValue   = 4 << 10  // of an input or an output, among others
 	maxSubject = 64 << 10 // of one that the page is about
-	maxCompact = 60       // JSON up to here reads well on one line
 )
 
 // formats are the functions of the templates. Those pass all text that Airlock did not
@@ -55,22 +52,6 @@ func textOf(s any) string {
 		return string(v.Bytes())
 	}
 	return v.String()
-}
-
-// lineBreaks lets a document in a JSON string be read. The escape stays, and only that is in the value.
-var lineBreaks = strings.NewReplacer(`\\`, `\\`, `\n`, "\\n\n    ")
-
-// laidOut indents JSON, and says how much it has cut.
-func laidOut(text string, limit int) string {
-	if len(text) > limit {
-		return fmt.Sprintf("%s\n(cut: it has %s)", term.Cut(text, limit), term.Size(int64(len(text))))
-	}
-	var indented bytes.Buffer
-	if len(text) > maxCompact && strings.Count(text, "[")+strings.Count(text, "{") < 500 && // or indents could outgrow it
-		json.Indent(&indented, []byte(text), "", "  ") == nil {
-		return lineBreaks.Replace(indented.String())
-	}
-	return text
 }
 
 // capital starts a message as a sentence, unless its first word is an ID or a path.

@@ -168,10 +168,11 @@ func TestLaidOut(t *testing.T) {
 	deep := strings.Repeat("[", 600) + strings.Repeat("]", 600)
 	long := `{"a":"` + strings.Repeat("x", maxCompact) + `\\n\n"}`
 	for text, want := range map[string]string{
-		`{"a":1}`:                 `{"a":1}`,
-		long:                      "{\n  \"a\": \"" + strings.Repeat("x", maxCompact) + `\\n\n` + "\n    \"\n}",
-		deep:                      deep,
-		strings.Repeat("é", 2048): strings.Repeat("é", 1000) + "…\n(cut: it has 4 KiB)",
+		`{"a":1}`:                     `{"a":1}`,
+		long:                          "{\n  \"a\": \"" + strings.Repeat("x", maxCompact) + `\\n\n` + "\n    \"\n}",
+		`"\u00e9\\u00e9\u0022\u202e"`: `"é\\u00e9\u0022\u202e"`,
+		deep:                          deep,
+		strings.Repeat("é", 2048):     strings.Repeat("é", 1000) + "…\n(cut: it has 4 KiB)",
 	} {
 		if got := laidOut(text, 2001); got != want {
 			t.Errorf("%.20s became %.80q", text, got)
