@@ -36,7 +36,7 @@ live only once a person approves it. If the tool has a corpus here, the gate jud
 			if err != nil {
 				return err
 			}
-			return a.report(done, done.Failed, func() { a.printImported(done) })
+			return a.report(done, done.Failed, func() { a.printImport(done) })
 		},
 	}
 	cmd.Flags().BoolVar(&own, "own", false, "take an operator's code as your own, which leaves its worker once it is live")
@@ -58,7 +58,7 @@ func readExport(path string) ([]byte, error) {
 	return data, nil
 }
 
-func (a *app) printImported(done rollout.Imported) {
+func (a *app) printImport(done rollout.Imported) {
 	if done.Already {
 		a.stdout.Line("This project has it already, so nothing was added.")
 	} else {
