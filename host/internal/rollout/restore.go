@@ -80,6 +80,9 @@ func (b *rollback) restoreState(tx *store.Tx) (*Restored, error) {
 	if err == nil && b.parts.State {
 		err = tx.RestoreState(b.from, b.kept, filepath.Join(dir, "state.json"))
 	}
+	if err == nil && b.parts.Folders {
+		err = beginRestore(tx, b.tool.Name)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -104,9 +107,9 @@ func (b *rollback) restoreFolders(done *Restored) error {
 		err = folders.Restore(b.copy(), done.Replaced)
 	}
 	if err != nil {
-		return fmt.Errorf("%s is live again, but its folders are not all restored: %w; the copy is in %s, and what was taken out in %s",
-			b.to.ID, err, b.copy(), done.Replaced)
+		return fmt.Errorf("%s is live again, but its folders are not all restored: %w; the copy is in %s, and what was taken out in %s; %s",
+			b.to.ID, err, b.copy(), done.Replaced, howToResume(b.tool.Name))
 	}
 	done.Folders = true
-	return nil
+	return b.endRestore(b.tool.Name)
 }

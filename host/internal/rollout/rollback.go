@@ -53,6 +53,13 @@ func (r Rollout) RollbackWith(ctx context.Context, name string, opts RollbackOpt
 	if opts.From != "" && !strings.EqualFold(strings.TrimSpace(opts.From), live.ID) {
 		return RolledBack{}, fmt.Errorf("the live version of %s is %s, not %.60q: %w", name, live.ID, opts.From, errOvertaken)
 	}
+	if opts.Restore.Folders && strings.EqualFold(cmp.Or(opts.To, live.ID), live.ID) {
+		if done, err := r.resumeRestore(ctx, t, live); err != nil {
+			return RolledBack{}, err
+		} else if done != nil {
+			return *done, nil
+		}
+	}
 	to := cmp.Or(opts.To, live.Previous)
 	if to == "" {
 		return RolledBack{}, fmt.Errorf("%s has no version before %s to roll back to: --to ID takes any retired one", name, live.ID)

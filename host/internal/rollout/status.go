@@ -3,6 +3,7 @@ package rollout
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -150,6 +151,12 @@ func (r Rollout) toolStatus(ctx context.Context, s *ToolStatus) error {
 			s.Upstream = t.Upstream
 		}
 		s.Warnings = append(s.Warnings, r.drift(t, live)...)
+		if err := s.warnOfUnrestored(tx); err != nil {
+			return err
+		}
+		if _, err := r.Project.Module(live); errors.Is(err, store.ErrDamaged) && !slices.Contains(s.Warnings, err.Error()) {
+			s.Warnings = append(s.Warnings, err.Error())
+		}
 		if err := r.listVersions(tx, s, t, g, live); err != nil || g == nil || s.Removed || t.Corpus == "" || servedOnly && live.ID == first.ID {
 			return err
 		}

@@ -52,6 +52,9 @@ func (s *slot) runOn(ctx context.Context, v *version, c *call) (err error) {
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		c.outcome.Status = ""
 		s.log.Warn("call stopped", "version", v.id, "error", err)
+		if why := because(err); why != "" {
+			return fmt.Errorf("the call could not be finished%s: call again later", why)
+		}
 		return err
 	}
 	s.report(v, c)

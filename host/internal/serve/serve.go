@@ -71,7 +71,7 @@ type Server struct {
 // The release is the version that clients are told. Plugins' text reaches log
 // only as attribute values, which slog's own handlers escape.
 func Start(ctx context.Context, r rollout.Rollout, release string, log *slog.Logger) *Server {
-	return (&Server{rollout: r, log: log}).start(ctx, release)
+	return (&Server{rollout: r, log: calm(log)}).start(ctx, release)
 }
 
 func (s *Server) start(ctx context.Context, release string) *Server {
@@ -123,7 +123,7 @@ func (s *Server) allSlots() []*slot {
 	return slices.Collect(maps.Values(s.slots))
 }
 
-// poll wakes every slot when any process has changed the store or airlock.yaml.
+// poll wakes the slots concerned when any process has changed the store or airlock.yaml.
 // Drafts are woken each time, to look at their sources.
 func (s *Server) poll(ctx context.Context) {
 	ticker := time.NewTicker(pollEvery)
@@ -145,10 +145,10 @@ func (s *Server) poll(ctx context.Context) {
 				if err := s.keys.Load(ctx, s.rollout.Project.Store); err != nil {
 					return err
 				}
-				seen = revision
-				for _, slot := range s.allSlots() {
-					slot.changed.ring()
+				if err := s.wake(ctx, seen); err != nil {
+					return err
 				}
+				seen = revision
 			}
 			return err
 		})

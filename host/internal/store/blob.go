@@ -57,7 +57,7 @@ func (s *Store) Put(data []byte) (Hash, error) {
 	hash := HashOf(data)
 	hold, err := s.beginPut()
 	if err != nil {
-		return "", fmt.Errorf("cannot write to the store: %w", err)
+		return "", fmt.Errorf("cannot write to the store: %w", s.explain(err))
 	}
 	defer hold.Close()
 	// Collect goes by the time of the file, so one that is put again must look new.
@@ -69,7 +69,7 @@ func (s *Store) Put(data []byte) (Hash, error) {
 		return "", err
 	}
 	if err := writeDurably(s.blobPath(hash), enc.EncodeAll(data, nil)); err != nil {
-		return "", fmt.Errorf("cannot write to the store: %w", err)
+		return "", fmt.Errorf("cannot write to the store: %w", s.explain(err))
 	}
 	return hash, nil
 }

@@ -45,7 +45,7 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.prepare(ctx); err != nil {
+	if err := s.withReserve(func() error { return s.prepare(ctx) }); err != nil {
 		s.db.Close()
 		return nil, s.unopened(err)
 	}
@@ -63,7 +63,7 @@ func connect(ctx context.Context, dir string) (*Store, error) {
 		return nil, s.unopened(err)
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, fmt.Errorf("cannot create the store: %w", err)
+		return nil, fmt.Errorf("cannot create the store: %w", s.explain(err))
 	}
 	s.db, err = sql.Open("sqlite", address(s.database(), durable))
 	return s, err
