@@ -22,15 +22,19 @@ type dependency struct {
 
 // linked lists the dependencies that go into a program.
 func linked(ctx context.Context, t target, pkg string) (all []dependency, err error) {
-	out, err := t.goCommand(ctx, "list", "-deps", "-json=Dir,Root,Standard,Module", pkg)
+	goRoot, err := t.goCommand(ctx, "env", "GOROOT") // go list gives another Root for what Go has vendored
+	if err != nil {
+		return nil, err
+	}
+	out, err := t.goCommand(ctx, "list", "-deps", "-json=Dir,Standard,Module", pkg)
 	if err != nil {
 		return nil, err
 	}
 	for list := json.NewDecoder(bytes.NewReader(out)); list.More(); {
 		var p struct {
-			Dir, Root string
-			Standard  bool
-			Module    struct {
+			Dir      string
+			Standard bool
+			Module   struct {
 				Path, Version, Dir string
 				Main               bool
 			}
@@ -39,7 +43,7 @@ func linked(ctx context.Context, t target, pkg string) (all []dependency, err er
 		case err != nil:
 			return nil, fmt.Errorf("go list: %w", err)
 		case p.Standard:
-			all = append(all, dependency{"go", p.Root, p.Dir})
+			all = append(all, dependency{"go", string(bytes.TrimSpace(goRoot)), p.Dir})
 		case !p.Module.Main:
 			all = append(all, dependency{p.Module.Path + "@" + p.Module.Version, p.Module.Dir, p.Dir})
 		}
