@@ -10,8 +10,8 @@ import (
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/corpus"
 	"github.com/airlock/airlock/host/internal/jsonx"
-	"github.com/airlock/airlock/host/internal/record"
 	"github.com/airlock/airlock/host/internal/project"
+	"github.com/airlock/airlock/host/internal/record"
 	"github.com/airlock/airlock/host/internal/schema"
 )
 
@@ -67,17 +67,22 @@ func (r Rollout) openIntake(name, output string) (*intake, error) {
 		if in.target, err = corpus.Open(output, opts); err != nil {
 			return nil, err
 		}
-		in.learn(in.target)
+		if err := in.learn(r.Project, in.target); err != nil {
+			return nil, err
+		}
 	}
-	in.learn(in.own)
-	return in, nil
+	return in, in.learn(r.Project, in.own)
 }
 
-func (in *intake) learn(f *corpus.File) {
+func (in *intake) learn(p *project.Project, f *corpus.File) error {
+	if err := p.Resplit(in.tool, &f.Corpus); err != nil {
+		return err
+	}
 	for _, c := range f.Cases {
 		known := AddedCase{ID: c.ID, File: f.Path, Line: c.Line, Split: c.Split, Expected: c.Expected}
 		in.known["id "+c.ID], in.known[spelling(c.Input)] = known, known
 	}
+	return nil
 }
 
 // twin finds the case that has an offer's input, or was made from it and then edited.
@@ -102,11 +107,17 @@ func (in *intake) writable() error {
 // Pending returns the corrections of a tool that nobody has accepted or declined, oldest
 // first. With any, it also says why AddCases could not write them, before a person is asked.
 func (r Rollout) Pending(ctx context.Context, tool, output string) (p Pending, err error) {
+	if _, err := r.Project.Config.Tool(tool); err != nil {
+		return p, err
+	}
+	offers, err := r.corrections(ctx, tool)
+	if len(offers) == 0 || err != nil { // the console asks about every tool, and a corpus may be large
+		return Pending{Offers: []Offer{}}, err
+	}
 	in, err := r.openIntake(tool, output)
 	if err != nil {
 		return p, err
 	}
-	offers, err := r.corrections(ctx, tool)
 	p = Pending{Offers: []Offer{}, Unwritable: in.writable()}
 	for _, o := range offers {
 		if twin, _, same := in.twin(o); !same {
@@ -154,7 +165,9 @@ func (r Rollout) AddCases(ctx context.Context, tool string, offers []Offer, opts
 	if err := in.target.Append(cases); err != nil {
 		return a, err
 	}
-	in.learn(in.target)
+	if err := in.learn(r.Project, in.target); err != nil {
+		return a, err
+	}
 	a = in.account(offers, fresh)
 	a.Warnings = append(in.warnOfReplay(before), warnings...)
 	return a, nil
