@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/corpus"
 	"github.com/airlock/airlock/host/internal/corpus/audit"
+	"github.com/airlock/airlock/host/internal/project"
 	"github.com/airlock/airlock/host/internal/schema"
 	"github.com/airlock/airlock/host/internal/term"
 )
@@ -38,7 +40,7 @@ It exits with 1 if there are faults, and with 0 if there are only warnings.`,
 				return err
 			}
 			checked, err := work(cmd.Context(), a, func(*term.Progress) ([]checkedCorpus, error) {
-				return a.checkCorpora(optional(args, 0), file)
+				return a.checkCorpora(cmd.Context(), optional(args, 0), file)
 			})
 			if err != nil {
 				return err
@@ -51,14 +53,21 @@ It exits with 1 if there are faults, and with 0 if there are only warnings.`,
 	return cmd
 }
 
-func (a *app) checkCorpora(name, file string) (checked []checkedCorpus, err error) {
+func (a *app) checkCorpora(ctx context.Context, name, file string) (checked []checkedCorpus, err error) {
 	tools, err := a.toolsToCheck(name, file != "")
 	if err != nil {
 		return nil, err
 	}
+	var used *project.Project // nil if nothing is stored, and so no case has moved
+	if exists(a.inDir(project.StoreDir)) && exists(a.inDir(config.FileName)) {
+		if used, err = project.Open(ctx, cmp.Or(a.dir, "."), warnNow); err != nil {
+			return nil, err
+		}
+		defer used.Close()
+	}
 	for _, t := range tools {
 		if path := cmp.Or(a.find(file), t.Corpus); path != "" {
-			report, err := checkCorpus(t, path)
+			report, err := checkCorpus(used, t, path)
 			if err != nil {
 				return nil, err
 			}
@@ -92,8 +101,11 @@ func (a *app) toolsToCheck(name string, oneFile bool) (tools []*config.Tool, err
 	return tools, nil
 }
 
-func checkCorpus(t *config.Tool, path string) (audit.Report, error) {
+func checkCorpus(used *project.Project, t *config.Tool, path string) (audit.Report, error) {
 	c, faults, err := corpus.Survey(path, &corpus.Options{InputSchema: t.Contract.InputSchema, OutputSchema: t.Contract.OutputSchema})
+	if err == nil && used != nil {
+		err = used.Resplit(t, c)
+	}
 	if err != nil {
 		return audit.Report{}, err
 	}

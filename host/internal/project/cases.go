@@ -29,8 +29,13 @@ func (p *Project) Cases(t *config.Tool, path string) (*corpus.Corpus, error) {
 	if err != nil {
 		return nil, corpusError{err}
 	}
+	return c, p.Resplit(t, c)
+}
+
+// Resplit does to cases that were read some other way what Cases does to its own.
+func (p *Project) Resplit(t *config.Tool, c *corpus.Corpus) error {
 	marks := map[store.Hash]bool{}
-	err = p.Store.View(context.Background(), func(tx *store.Tx) error { // a read waits for no writer
+	err := p.Store.View(context.Background(), func(tx *store.Tx) error { // a read waits for no writer
 		for _, name := range p.sharing(t) {
 			made, err := tx.MadeDev(name)
 			if err != nil {
@@ -41,7 +46,7 @@ func (p *Project) Cases(t *config.Tool, path string) (*corpus.Corpus, error) {
 		return nil
 	})
 	reveal(c, marks)
-	return c, err
+	return err
 }
 
 // sharing names t, and the other tools that have its corpus.
