@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/corpus"
+	"github.com/airlock/airlock/host/internal/model"
 	"github.com/airlock/airlock/host/internal/tool"
 )
 
@@ -15,6 +17,15 @@ import (
 type Cache interface {
 	Get(ctx context.Context, key string) ([]byte, bool)
 	Put(ctx context.Context, key string, value []byte)
+}
+
+// withReplies gives a batch the cached replies of dev cases, if it has no others.
+// Cases that may ask a model come one to a batch.
+func withReplies(ctx context.Context, batch []corpus.Case) context.Context {
+	if slices.ContainsFunc(batch, func(c corpus.Case) bool { return c.Split != corpus.Dev }) {
+		return ctx
+	}
+	return model.OnDev(ctx)
 }
 
 // entry is all that the cache has of one tool on one case. One look-up for each

@@ -20,6 +20,7 @@ type Panel struct {
 // critique has the panel look at each output that did not pass. A case on which
 // a scorer failed is not known to be one.
 func (r *runner) critique(ctx context.Context, from, to int) error {
+	ctx = withReplies(ctx, r.cases[from:to])
 	for i := from; i < to; i++ {
 		result := &r.results[i]
 		if result.Passed && !r.Panel.All || result.Error != nil || result.unscored() {

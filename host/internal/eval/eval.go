@@ -38,6 +38,9 @@ type Options struct {
 	// because their calls spend their time waiting for a model or a server.
 	Waiting int
 
+	// Judged means that a scorer may ask a model, which an output could address.
+	Judged bool
+
 	// Cache may be nil.
 	Cache Cache
 	// Key stands for all that decides the tool's results, other than the case and
@@ -163,6 +166,7 @@ func (r *runner) job(i int) job {
 }
 
 func (r *runner) runCases(ctx context.Context, from, to int) error {
+	ctx = withReplies(ctx, r.cases[from:to])
 	jobs := make([]job, to-from)
 	for i := range jobs {
 		jobs[i] = r.job(from + i)
@@ -207,6 +211,9 @@ func (r *runner) finish(ctx context.Context, j *job, i int) error {
 		j.usage = &usage{result.Fuel, result.Memory, result.Tokens, result.Latency, result.Cost}
 	}
 	if j.outcome.Status == tool.OK {
+		if r.Judged {
+			result.overhear(j.outcome.Trace)
+		}
 		if err := r.judge(ctx, j, &result); err != nil {
 			return err
 		}

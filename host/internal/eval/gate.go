@@ -2,8 +2,10 @@ package eval
 
 import (
 	"encoding/hex"
+	"slices"
 	"strings"
 
+	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/gate"
 )
 
@@ -28,8 +30,24 @@ func (r *Report) gateRun() gate.Run {
 	return run
 }
 
+// overhear notes all that a scorer can be set to judge: the output, and the steps.
+func (r *Result) overhear(trace []host.Event) {
+	r.said = slices.Clip(r.Output)
+	for _, event := range trace {
+		if event.Kind == "step" {
+			r.said = append(r.said, event.Detail...)
+		}
+	}
+	r.Appeal = gate.FindAppeal(r.said, r.given())
+}
+
+func (r *Result) given() []byte { return slices.Concat(r.Input, r.Expected) }
+
 func (r *Result) gateCase() gate.Case {
-	c := gate.Case{ID: r.ID, Group: r.Group, Tags: r.Tags, Pinned: r.Pinned, Score: r.Score, Fuel: r.Fuel}
+	c := gate.Case{ID: r.ID, Group: r.Group, Tags: r.Tags, Pinned: r.Pinned, Score: r.Score, Fuel: r.Fuel, Appeal: r.Appeal}
+	if r.said != nil {
+		c.Said, c.Given = r.said, r.given()
+	}
 	if r.Error != nil {
 		c.Failed, c.Output = true, string(r.Error.Code)
 	} else {

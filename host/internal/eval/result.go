@@ -41,6 +41,10 @@ type Result struct {
 	Denials []host.Event `json:"denials,omitempty"`
 	Trace   []host.Event `json:"trace,omitempty"` // only with Options.Traces
 
+	// Appeal is a phrase in which it addressed a judge. It is set only with Options.Judged.
+	Appeal string `json:"appeal,omitempty"`
+	said   []byte
+
 	Cached bool `json:"cached,omitempty"` // nothing had to be run
 
 	// Critiques are in the order of the critics.

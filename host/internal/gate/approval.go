@@ -2,6 +2,7 @@ package gate
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/airlock/airlock/host/internal/contract"
@@ -28,6 +29,10 @@ type Proposal struct {
 
 	// RetypesCorpus means that the cases would be read differently under its schemas.
 	RetypesCorpus bool
+	// StockText is that of the Comparison on dev cases, and HiddenStockText whether
+	// the one on hidden cases has any.
+	StockText       string
+	HiddenStockText bool
 	// Cost is what finding it took, and MaxCost the most that is routine, in dollars.
 	Cost, MaxCost float64
 	// Unconfined means that its proposer could have read the hidden cases.
@@ -59,6 +64,12 @@ func NeedsPerson(p Proposal) []Reason {
 	reasons := slices.Concat(kindReasons(p), ContractReasons(p.FromLive, p.FromBaseline), circumstances(p))
 	if p.RetypesCorpus {
 		reasons = append(reasons, reason(CodeRetypesCorpus, "once it is live, its schemas would give other types to values in the corpus"))
+	}
+	const stock = "a model scored it, and many of the %s cases that it won have the same new text%s: check that this does not address the judge"
+	if p.StockText != "" {
+		reasons = append(reasons, reason(CodeStockText, stock, "dev", " ("+strconv.Quote(p.StockText)+")"))
+	} else if p.HiddenStockText {
+		reasons = append(reasons, reason(CodeStockText, stock, "hidden", ""))
 	}
 	if len(p.Grants) > 0 {
 		reasons = append(reasons, reason(CodeGrantsRequested, "it asks for grants, which only airlock.yaml can give: %s", some(p.Grants)))

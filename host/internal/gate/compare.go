@@ -26,6 +26,10 @@ type Case struct {
 	Output  string // equal for equal results, and for failures of the same kind
 	Fuel    int64
 	Denials []string // what the call asked for and was refused
+	Appeal  string   // what it said to a judge: see FindAppeal
+	// Said is what a judge may have read of the call, and Given the case's input and
+	// label. Both are nil where no model scores.
+	Said, Given []byte
 }
 
 // Run is how one version did on one split.
@@ -67,6 +71,10 @@ type Comparison struct {
 
 	// NewDenials are those that the live version lacks on the same case.
 	NewDenials []string `json:"new_denials,omitempty"`
+	// NewAppeals are the phrases that address a judge, where the live version has another or none.
+	NewAppeals []string `json:"new_appeals,omitempty"`
+	// StockText is the start of new text that is the same in many of the wins that a model gave.
+	StockText string `json:"stock_text,omitempty"`
 
 	// Changed counts the cases whose outputs differ.
 	Changed int `json:"changed"`
@@ -94,6 +102,8 @@ func Compare(live, candidate Run) (Comparison, error) {
 	c := Comparison{
 		Tags:         map[string]Means{},
 		NewDenials:   newDenials(live.Cases, candidate.Cases),
+		NewAppeals:   newAppeals(live.Cases, candidate.Cases),
+		StockText:    stockText(live.Cases, candidate.Cases),
 		Inconclusive: live.Inconclusive || live.Stopped || candidate.Inconclusive,
 		Fault:        cmp.Or(live.Fault, candidate.Fault),
 		Stopped:      candidate.Stopped,

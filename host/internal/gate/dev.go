@@ -87,7 +87,7 @@ func (c Comparison) faults() []Reason {
 	default:
 		faults = c.regressions()
 	}
-	return append(faults, c.denials()...)
+	return slices.Concat(faults, c.denials(), c.appeals())
 }
 
 func (c Comparison) regressions() []Reason {

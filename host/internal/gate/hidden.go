@@ -43,6 +43,7 @@ func shortfalls(c Comparison, threshold float64, ledger Ledger) []Reason {
 	}
 	found = append(found, c.fallenTags()...)
 	found = append(found, c.denials()...)
+	found = append(found, c.appeals()...)
 	if !ledger.accepts(c.GroupWins, c.GroupLosses) {
 		found = append(found, reason(CodeNotSignificant,
 			"it won %d and lost %d of %s, which could be chance (p = %.3g, level %.3g): with those losses it takes %d wins",

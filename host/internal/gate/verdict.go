@@ -133,6 +133,7 @@ const (
 	CodeNewTool            Code = "new_tool"
 	CodeRemoval            Code = "removal"
 	CodeRetypesCorpus      Code = "retypes_corpus"
+	CodeStockText          Code = "stock_text"
 	CodeOverCost           Code = "over_cost"
 	CodeUnconfined         Code = "unconfined"
 	CodeImported           Code = "imported"

@@ -95,7 +95,7 @@ func (r rival) deadEnd() bool {
 // that it is no use even as a parent.
 func barred(v workshop.Verdict) bool {
 	return slices.ContainsFunc(v.Reasons, func(r gate.Reason) bool {
-		return r.Code == gate.CodeQuotesInputs || r.Code == gate.CodeNewDenial || r.Code == gate.CodeTimeouts
+		return slices.Contains([]gate.Code{gate.CodeQuotesInputs, gate.CodeAddressesJudge, gate.CodeNewDenial, gate.CodeTimeouts}, r.Code)
 	})
 }
 

@@ -2,6 +2,8 @@ package model
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"sync"
 )
 
@@ -9,6 +11,21 @@ import (
 type Cache interface {
 	Get(ctx context.Context, key string) ([]byte, bool)
 	Put(ctx context.Context, key string, value []byte)
+}
+
+type devKey struct{}
+
+// OnDev returns a context whose replies are cached apart from all others. A proposer can
+// have any question asked on a dev case, and sees whether that cost anything. With one
+// cache, that would tell it what was asked on hidden cases and real calls.
+func OnDev(ctx context.Context) context.Context { return context.WithValue(ctx, devKey{}, true) }
+
+func cacheKey(ctx context.Context, url string, body []byte) string {
+	shelf := "model"
+	if ctx.Value(devKey{}) != nil {
+		shelf = "dev model"
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %s %s", shelf, url, body)))
 }
 
 // lookUp and keep do nothing for an empty key.

@@ -2,7 +2,6 @@ package model
 
 import (
 	"context"
-	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
@@ -101,7 +100,7 @@ func ask[T any](ctx context.Context, c *Client, r request) (answer T, usage Usag
 	}
 	var key string
 	if !r.fresh {
-		key = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "model %s%s %s", c.model.URL, r.path, body)))
+		key = cacheKey(ctx, c.model.URL+r.path, body)
 	}
 	var kept cached[T]
 	if data, ok := run.lookUp(ctx, key); ok && json.Unmarshal(data, &kept) == nil {

@@ -27,6 +27,7 @@ const serverCalls = 8
 func (p *Project) EvalOptions(r *Rubric, c *corpus.Corpus) eval.Options {
 	t := r.tool
 	opts := eval.Options{Uncertain: t.Uncertain, ReplayOnly: t.Unrecorded == config.Refuse || t.Unrecorded == "" && c.Recorded}
+	opts.Judged = slices.ContainsFunc(t.Scorers, func(s config.Scorer) bool { return len(s.Allow.Models) > 0 })
 	opts.Waiting = p.waiting(t.Allow, opts.ReplayOnly)
 	for _, s := range slices.Concat(t.Scorers, t.Critics) {
 		opts.Waiting = max(opts.Waiting, p.waiting(s.Allow, false))

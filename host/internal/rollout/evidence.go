@@ -90,6 +90,8 @@ type HiddenResults struct {
 	Reasons     []gate.Reason `json:"reasons,omitempty"` // why it failed
 	// Fault is the outage or spent budget that ended the attempt, which can then be taken up again.
 	Fault string `json:"fault,omitempty"`
+	// StockText is whether the comparison has any. The text could be a hidden case's.
+	StockText bool `json:"stock_text,omitempty"`
 	// Interval is as in DevResults.
 	Interval *eval.Interval `json:"interval,omitempty"`
 }
@@ -170,7 +172,7 @@ func answerOf(result eval.Result) CaseAnswer {
 
 func (c contest) hiddenResults(a gate.Attempt) *HiddenResults {
 	h := &HiddenResults{Means: c.Means, Groups: c.Groups, GroupWins: c.GroupWins, GroupLosses: c.GroupLosses, Level: a.Level, P: a.P, Fault: c.Fault}
-	h.Interval = c.interval()
+	h.Interval, h.StockText = c.interval(), c.StockText != ""
 	for _, reason := range a.Reasons {
 		if reason.Code == gate.CodeNewDenial { // the path or URL asked for can spell out a hidden input
 			reason.Message = "on a hidden case it was denied something that the live version does not ask for"

@@ -49,12 +49,24 @@ func (m *mover) needsPerson() (gate.Proposal, []gate.Reason, error) {
 	if err != nil {
 		return p, nil, err
 	}
-	var suspendedErr, criticsErr error
+	var stockErr, suspendedErr, criticsErr error
 	p.RetypesCorpus = len(p.FromLive) > 0 && m.retypesCorpus()
+	p.StockText, p.HiddenStockText, stockErr = m.stockText()
 	p.Suspended, suspendedErr = m.suspended()
 	p.Critics, criticsErr = m.objections()
 	m.v.Reasons = slices.DeleteFunc(slices.Clone(m.v.Reasons), gate.Reason.Circumstantial)
-	return p, gate.NeedsPerson(p), cmp.Or(suspendedErr, criticsErr)
+	return p, gate.NeedsPerson(p), cmp.Or(stockErr, suspendedErr, criticsErr)
+}
+
+// stockText is what the gate found of it, if the candidate goes forward on its scores.
+func (m *mover) stockText() (onDev string, onHidden bool, err error) {
+	j, ok, err := m.tx.Recall(m.v.Basis)
+	if !ok || j.Hidden == "" || m.v.Route != gate.RouteBetter {
+		return "", false, err
+	}
+	evidence, hidden := Evidence{Dev: &DevResults{}}, HiddenResults{}
+	err = cmp.Or(m.Project.Store.BlobJSON(j.Evidence, &evidence), m.Project.Store.BlobJSON(j.Hidden, &hidden))
+	return evidence.Dev.StockText, hidden.StockText, err
 }
 
 // retypesCorpus covers the one way in which a contract reaches the cases: a schema that

@@ -9,6 +9,7 @@ import (
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/critic"
 	"github.com/airlock/airlock/host/internal/eval"
+	"github.com/airlock/airlock/host/internal/model"
 	"github.com/airlock/airlock/host/internal/rollout"
 	"github.com/airlock/airlock/host/internal/tool"
 )
@@ -94,7 +95,7 @@ func (d *desk) critique(ctx context.Context, r *eval.Result) (findings []string,
 	}
 	call := critic.Call{Input: r.Input, Output: r.Output, Expected: r.Expected, Schema: d.panel.Schema, Trace: r.Trace, Seed: 1}
 	for _, c := range d.panel.Critics {
-		f, err := c.Critique(ctx, call, d.panel.MinConfidence)
+		f, err := c.Critique(model.OnDev(ctx), call, d.panel.MinConfidence)
 		if err != nil {
 			return nil, err
 		}

@@ -26,7 +26,7 @@ func safeReason(r gate.Reason, scrub scrubber) gate.Reason {
 // ownWords lists the findings that are about the proposal itself, or sums over dev cases.
 var ownWords = []gate.Code{
 	gate.CodeBuildFailed, gate.CodeInvalidModule,
-	gate.CodeMeanFell, gate.CodeQuotesInputs, gate.CodeTimeouts, gate.CodeNoBetter, gate.CodeNotFaster, gate.CodeBetter,
+	gate.CodeMeanFell, gate.CodeQuotesInputs, gate.CodeAddressesJudge, gate.CodeTimeouts, gate.CodeNoBetter, gate.CodeNotFaster, gate.CodeBetter,
 	gate.CodeNoWorse, gate.CodeLessFuel, gate.CodeFaster, gate.CodeCallerNoWorse, gate.CodeScoredAlone, gate.CodeUnrunnable,
 	gate.CodeApprovalAlways, gate.CodeBreakingChange, gate.CodeDescriptionChanged, gate.CodeGrantsRequested,
 	gate.CodeEquivalentRoute, gate.CodeOverridden, gate.CodeFasterUnshadowed,
@@ -46,6 +46,7 @@ var plainWords = map[gate.Code]string{
 	gate.CodeCallerWorse:       "a tool that calls this one got worse",
 	gate.CodeInconclusive:      "some dev cases could not be scored: propose it again later, or tell the operator",
 	gate.CodeCriticFlagged:     "on some dev cases a critic found what it does not in the live version's output",
+	gate.CodeStockText:         "a model scored it, and its wins share new text that a person must read",
 	gate.CodeOverCost:          "it cost more than a rewrite may that goes live by itself",
 	gate.CodeSuspended:         "automatic promotion of this tool is suspended",
 	rollout.CodeRejected:       "a person rejected it",
