@@ -124,7 +124,7 @@ func (o Outbox) describeMove(tx *store.Tx, e store.Entry, d *Data) (err error) {
 	}
 	d.Author, d.Score = v.Author, o.scoreOf(v, d.Previous)
 	for _, reason := range v.Reasons {
-		if !slices.Contains(d.Codes, string(reason.Code)) && reason.Code != "" {
+		if !slices.Contains(d.Codes, string(reason.Code)) && reason.Code != "" && reason.Code != rollout.CodeComment {
 			d.Codes = append(d.Codes, string(reason.Code))
 		}
 	}

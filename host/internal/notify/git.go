@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path"
 	"strings"
 	"time"
 
@@ -122,6 +123,9 @@ func (o Outbox) commitOf(ctx context.Context, e Event) (gitbranch.Commit, error)
 		return c, fmt.Errorf("%s %s cannot be read: %w", d.Tool, d.Version, err)
 	}
 	for name, data := range files {
+		if len(files) == 1 && !strings.HasPrefix(name, ".") && path.Dir(name) == "." {
+			name = "main" + path.Ext(name) // each proposal may call it something else
+		}
 		c.Files[folder+"/"+name] = data
 	}
 	c.Files[contractFile] = []byte(contract + "\n")

@@ -51,14 +51,14 @@ func TestGitBisectFindsTheVersion(t *testing.T) {
 	f.wantCommits("v1 v2 v3 v4 v5 v3")
 
 	f.git("clone", "--branch=airlock", "history", "clone")
-	if got := f.git("-C", "clone", "ls-files"); got != "contracts/t.json\ncontracts/u.json\ntools/t/candidate.wasm\ntools/u/candidate.wasm" {
+	if got := f.git("-C", "clone", "ls-files"); got != "contracts/t.json\ncontracts/u.json\ntools/t/main.wasm\ntools/u/main.wasm" {
 		t.Errorf("the last commit has %q", got)
 	}
-	if f.git("-C", "clone", "rev-parse", "HEAD:tools/t/candidate.wasm") != f.git("hash-object", f.Write("t2.wasm", Answer("t2"))) {
+	if f.git("-C", "clone", "rev-parse", "HEAD:tools/t/main.wasm") != f.git("hash-object", f.Write("t2.wasm", Answer("t2"))) {
 		t.Error("the last commit does not have the source that t was rolled back to")
 	}
 	f.git("-C", "clone", "bisect", "start", "airlock", "airlock~4")
-	f.git("-C", "clone", "bisect", "run", "sh", "-c", "cmp -s tools/u/* ../u.wasm")
+	f.git("-C", "clone", "bisect", "run", "sh", "-c", "cmp -s tools/u/main.wasm ../u.wasm")
 	got := f.git("-C", "clone", "log", "-1", "--format=%an: %s%n%(trailers:key=Previous-version,key=Approved-by,key=Comment)", "refs/bisect/bad")
 	if want := "test: u v4 is live, in place of v2\nPrevious-version: v2\nApproved-by: test\nComment: fine\\nApproved-by: somebody else"; got != want {
 		t.Errorf("got %q, want %q", got, want)
@@ -66,7 +66,7 @@ func TestGitBisectFindsTheVersion(t *testing.T) {
 
 	Must(f.Approve(t.Context(), Must(f.ProposeRemoval(t.Context(), "u", "unused", store.OriginOperator)).ID, rollout.ApproveOptions{}))
 	f.wantDelivered()
-	if got := f.git("-C", "history", "ls-tree", "-r", "--name-only", "airlock"); got != "contracts/t.json\ntools/t/candidate.wasm" {
+	if got := f.git("-C", "history", "ls-tree", "-r", "--name-only", "airlock"); got != "contracts/t.json\ntools/t/main.wasm" {
 		t.Errorf("after a removal it has %q", got)
 	}
 }

@@ -43,6 +43,7 @@ func TestFiltersAndExportsPickTheSameEntries(t *testing.T) {
 func TestAnExportVerifiesByItself(t *testing.T) {
 	s := open(t, t.TempDir())
 	add(s, "t", gate.Live, "one")
+	check(update(s, func(tx *Tx) error { return tx.exec(`UPDATE log_head SET seq = seq + 5`) })) // as a restore skips numbers
 	for _, reason := range []string{"é <\"\\\n\u2028", "not \xff UTF-8", ""} {
 		check(update(s, func(tx *Tx) error { return tx.Note("t", Act{Time: noon, Reason: reason}) }))
 	}
@@ -63,7 +64,7 @@ func TestAnExportVerifiesByItself(t *testing.T) {
 		head = l.Hash
 		return nil
 	}))
-	if head != wantVerified(t, s).Head {
+	if head != get(s, func(tx *Tx) ([]Entry, error) { return tx.Log("") })[3].Hash {
 		t.Errorf("it ends at %s", head)
 	}
 }
