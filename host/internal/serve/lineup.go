@@ -31,17 +31,16 @@ func (s *Server) lineup(ctx context.Context, t *config.Tool) (rollout.Lineup, er
 // wake rings the slots whose lineups may have changed since a revision of the store,
 // and those whose tools call others. The rest would only read what they know.
 func (s *Server) wake(ctx context.Context, since int64) error {
-	everyone := since == 0 || s.dev
-	var changed []string
-	if !everyone {
+	changed := s.config.Load().Names()
+	if since != 0 && !s.dev {
 		var err error
-		changed, err = store.Get(ctx, s.rollout.Project.Store, func(tx *store.Tx) ([]string, error) { return tx.ChangedTools(since) })
+		changed, err = store.Get(ctx, s.rollout.Project.Store, func(tx *store.Tx) ([]string, error) { return tx.ChangedTools(since, changed) })
 		if err != nil {
 			return err
 		}
 	}
 	for _, slot := range s.allSlots() {
-		if t := slot.tool.Load(); everyone || slices.Contains(changed, t.Name) || len(t.Allow.Tools) > 0 {
+		if t := slot.tool.Load(); slices.Contains(changed, t.Name) || len(t.Allow.Tools) > 0 {
 			slot.changed.ring()
 		}
 	}

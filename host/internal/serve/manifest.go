@@ -77,7 +77,7 @@ func (m *manifests) movedSince(ctx context.Context, tools []string) ([]string, e
 	if !slices.Equal(tools, m.tools) {
 		return slices.Compact(slices.Sorted(slices.Values(slices.Concat(tools, m.tools)))), nil
 	}
-	return store.Get(ctx, m.server.rollout.Project.Store, func(tx *store.Tx) ([]string, error) { return tx.ChangedTools(m.revision) })
+	return store.Get(ctx, m.server.rollout.Project.Store, func(tx *store.Tx) ([]string, error) { return tx.ChangedTools(m.revision, tools) })
 }
 
 // offer makes these, of which the first is live, the resources of a tool.

@@ -130,7 +130,11 @@ func (s *slot) want(stored store.Version) *version {
 	if v == nil {
 		// Whoever promoted it has just run it in a worker, so for one it is already
 		// compiled. That is not so of a draft, and at the start there is no hurry.
-		v = s.start(stored, stored.State != gate.Live || s.serving != nil && !s.server.dev)
+		asCandidate := stored.State != gate.Live || s.serving != nil && !s.server.dev
+		if stored.State == gate.Retired { // it has been trusted, so it needs no worker to wait in
+			asCandidate = s.versions[load{stored.ID, s.runsAs, true}] != nil
+		}
+		v = s.start(stored, asCandidate)
 	}
 	if v.state != stored.State {
 		v.state = stored.State

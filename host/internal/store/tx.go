@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -54,9 +55,14 @@ func (s *Store) transact(ctx context.Context, opts *sql.TxOptions, f func(*Tx) e
 	return nil
 }
 
-// ChangedTools returns the tools of which the log has told since a Revision.
-func (tx *Tx) ChangedTools(since int64) ([]string, error) {
-	return all(tx, func(tool *string) []any { return []any{tool} }, `SELECT DISTINCT tool FROM log WHERE seq > $1`, since)
+// ChangedTools returns those of some tools that may have changed since a Revision. An
+// entry about no tool, such as a restore's, may mean any.
+func (tx *Tx) ChangedTools(since int64, tools []string) ([]string, error) {
+	named, err := all(tx, func(tool *string) []any { return []any{tool} }, `SELECT DISTINCT tool FROM log WHERE seq > $1`, since)
+	if slices.Contains(named, "") {
+		return tools, nil
+	}
+	return slices.DeleteFunc(named, func(tool string) bool { return !slices.Contains(tools, tool) }), err
 }
 
 func (tx *Tx) exec(query string, args ...any) error {

@@ -82,3 +82,18 @@ func TestBackgroundCallThatSpinsTimesOut(t *testing.T) {
 	out := p.Call(InBackground(t.Context()), request("ask_spin", "key"), &dryWorld{})
 	wantFailure(t, out.Err, abi.CodeTimeout, "")
 }
+
+func TestTheSecondWorkerEndsWhenUnusedOrClosed(t *testing.T) {
+	for name, end := range map[string]func(*Plugin){
+		"unused": func(p *Plugin) { p.understudy.unused.Reset(0) },
+		"closed": func(p *Plugin) { p.Close() },
+	} {
+		p := load(t, patient)
+		process := fmt.Sprint("/proc/", busy(t, p).cmd.Process.Pid)
+		end(p)
+		eventually(t, "the second worker was reaped once "+name, func() bool {
+			_, err := os.Stat(process)
+			return err != nil
+		})
+	}
+}
