@@ -47,7 +47,7 @@ func (l *loop) summary(ctx context.Context) (Summary, error) {
 	}
 	if l.scored() && !Unfinished(l.run) {
 		if best, unsent := l.unsent(); l.kept.Sending != "" {
-			s.Unsent = "the budget ran out at the gate, where the next run takes it up"
+			s.Unsent = "the budget ran out at the gate before a verdict, and the next run takes it up"
 		} else if unsent {
 			s.Unsent = l.objection(best, true)
 		}
