@@ -1,5 +1,15 @@
 // Package promptfoo turns promptfoo's test files into cases. It runs nothing
 // that they name, and reads nothing outside the folder of the first.
+//
+//	vars                   input; a list of texts gives a case for each
+//	defaultTest, scenarios merged into each case
+//	assert, __expected     assert; not- is negate, and a set shares out its weight
+//	description            id, numbered if it repeats
+//	metadata               an extra key; its tags, tag and category are also tags
+//	providerOutput         output, for airlock score
+//
+// An assertion becomes the built-in scorer that is nearest to it. Those that need a
+// model ask one named "judge" or "embedder". Whatever has no counterpart is listed.
 package promptfoo
 
 import (
