@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -48,18 +49,17 @@ func TestCollectKnowsEveryColumn(t *testing.T) {
 	}))
 }
 
+// This finds a hash inside a column of JSON too.
 func TestCollectKeepsEveryBlobThatAStoreNames(t *testing.T) {
-	for _, fixture := range must(filepath.Glob("testdata/format*")) {
-		dir := t.TempDir()
-		check(os.CopyFS(dir, os.DirFS(fixture)))
-		s := open(t, dir)
-		must(s.Collect(t.Context(), time.Time{}, false, by("gc")))
-		database := string(must(os.ReadFile(filepath.Join(copyOf(t, s), DatabaseFile))))
-		for _, file := range must(os.ReadDir(filepath.Join(fixture, BlobsFolder))) {
-			hash, _ := BlobIn(file.Name())
-			if _, err := s.Blob(hash); err != nil && strings.Contains(database, string(hash)) {
-				t.Errorf("%s: %v", fixture, err)
-			}
+	s := fullStore(t)
+	database := string(must(os.ReadFile(filepath.Join(copyOf(t, s), DatabaseFile))))
+	before := filesIn(s.blobsDir())
+	makeOld(slices.Collect(maps.Keys(before))...)
+	must(s.Collect(t.Context(), time.Time{}, false, by("gc")))
+	for path := range before {
+		hash, isBlob := BlobIn(filepath.Base(path))
+		if _, err := s.Blob(hash); isBlob && err != nil && strings.Contains(database, string(hash)) {
+			t.Error(err)
 		}
 	}
 }
@@ -80,8 +80,9 @@ func TestCollect(t *testing.T) {
 	}
 	makeOld(filepath.Join(s.KeptDir(), "named"), filepath.Join(s.KeptDir(), "stale"))
 	check(update(s, func(tx *Tx) error {
-		for _, parent := range []string{"v1", "t1", "v1"} {
-			check(tx.AddTry(&Try{Tool: "t", Parent: parent, Created: noon, Source: must(s.Put([]byte("a try of " + parent + must(tx.Live("t")).ID)))}))
+		for i, parent := range []string{"v1", "t1", "v1"} {
+			source := fmt.Sprint("try ", i)
+			check(tx.AddTry(&Try{Tool: "t", Parent: parent, Created: noon, Source: must(s.Put([]byte(source)))}))
 		}
 		return errors.Join(tx.Keep(versions[1], versions[0], noon, "named"), tx.SaveArchive("t", "score", Archive{Tries: []Archived{{ID: "t2"}}}))
 	}))
@@ -96,7 +97,7 @@ func TestCollect(t *testing.T) {
 		t.Error("a dry run changed the store")
 	}
 	g := collect(t, s, false)
-	if got := []int{g.Modules.Count, g.Tries, g.Blobs.Count, g.Runs.Count, g.Folders.Count, g.Temporary.Count}; g != dry || !slices.Equal(got, []int{2, 1, 1, 1, 1, 1}) {
+	if got := []int{g.Modules.Count, g.Tries, g.Blobs.Count, g.Runs.Count, g.Folders.Count, g.Temporary.Count}; g != dry || !slices.Equal(got, []int{2, 1, 2, 1, 1, 1}) {
 		t.Errorf("it freed %+v, and said %+v", g, dry)
 	}
 	for _, v := range versions {

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"net/url"
 	"os"
+	"path/filepath"
 )
 
 // peekFormat returns a database's format, or 0 if it cannot tell. It changes no byte and
@@ -54,3 +55,8 @@ func formatInJournal(path string) (committed int) {
 
 // CheckFormat refuses the format of a store that a newer release wrote.
 func CheckFormat(format int) error { return checkFormat(format) }
+
+// CheckFormatIn is CheckFormat for the store in dir, for whoever would write there before Open.
+func CheckFormatIn(ctx context.Context, dir string) error {
+	return checkFormat(peekFormat(ctx, filepath.Join(dir, DatabaseFile)))
+}

@@ -87,7 +87,7 @@ func TestRestoreTakesBackVersionsAndNothingThatMustLast(t *testing.T) {
 		if _, err := tx.LoginCode("code", noon); err == nil || must(tx.Cursors())["hook"].Seq <= revision {
 			t.Error("an old code logs in, or old entries would be delivered")
 		}
-		if !slices.Contains(must(tx.ChangedTools(revision)), "t") {
+		if !slices.ContainsFunc(must(tx.EntriesAfter(revision, 100)), func(e Entry) bool { return e.Tool == "t" }) {
 			t.Error("a server would not notice")
 		}
 		return nil
@@ -136,6 +136,11 @@ func TestRestoreOverABrokenStore(t *testing.T) {
 		"gone":      {os.RemoveAll, "no store here"},
 		"junk":      {func(dir string) error { return os.WriteFile(database(dir), bytes.Repeat([]byte("junk"), 5000), 0o600) }, "corrupt"},
 		"cut short": {func(dir string) error { return os.Truncate(database(dir), 9000) }, "corrupt"},
+		"bad pages": {func(dir string) error {
+			data := must(os.ReadFile(database(dir)))
+			clear(data[4096:])
+			return os.WriteFile(database(dir), data, 0o600)
+		}, "revoke again"},
 		"no blobs":  {func(dir string) error { return os.RemoveAll(filepath.Join(dir, BlobsFolder)) }, ""},
 		"no tokens": {func(dir string) error { return tamperWith(dir, `DROP TABLE tokens`) }, "revoke again"},
 	} {
