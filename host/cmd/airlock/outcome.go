@@ -107,7 +107,7 @@ func (a *app) stepsFromUnjudged(o rollout.Outcome) (steps []step, ok bool) {
 		return []step{a.step("stop serving the tool", "approve", o.ID), a.step("keep the tool", "reject", o.ID)}, true
 	case removal && o.State == gate.Live:
 		return []step{a.step("bring it back", "rollback", o.Tool)}, true
-	case newTool && o.State == gate.Live && hasReason(o, rollout.CodeInstalled):
+	case newTool && o.State == gate.Live && (hasReason(o, rollout.CodeInstalled) || hasReason(o, gate.CodeImported)):
 		return []step{a.step("serve it over MCP", "serve")}, true
 	case newTool && o.State == gate.Live:
 		return []step{a.step("write its source and entry, if they are missing", "approve", o.ID)}, true

@@ -11,6 +11,7 @@ import (
 
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/project"
+	"github.com/airlock/airlock/host/internal/store"
 )
 
 const (
@@ -33,6 +34,9 @@ func (a *app) serveProposer(ctx context.Context, f serveFlags) error {
 	cfg, err := config.Load(a.inDir("."))
 	if err != nil {
 		return fmt.Errorf("%s is missing or has an error, which a proposer is not shown: give the project's folder with -C, and run airlock status there", config.FileName)
+	}
+	if err := store.CheckFormatIn(ctx, filepath.Join(cfg.Dir, project.StoreDir)); err != nil {
+		return err
 	}
 	shown := filepath.Join(project.StoreDir, proposerLog)
 	log, err := openLog(filepath.Join(cfg.Dir, shown))
