@@ -2,7 +2,7 @@ package store
 
 import (
 	"context"
-	"embed"
+	_ "embed" // for the migrations
 	"fmt"
 )
 
@@ -12,20 +12,11 @@ var format1 string
 //go:embed migrations/002.sql
 var format2 string
 
-//go:embed migrations/003_*.sql
-var parts3 embed.FS
-
-func format3() (all string) {
-	entries, _ := parts3.ReadDir("migrations")
-	for _, e := range entries {
-		part, _ := parts3.ReadFile("migrations/" + e.Name())
-		all += string(part) + "\n"
-	}
-	return all
-}
+//go:embed migrations/003.sql
+var format3 string
 
 // migrations[n] takes a store from format n to n+1. A released one never changes.
-var migrations = []string{format1, format2, format3()}
+var migrations = []string{format1, format2, format3}
 
 const formatQuery = `PRAGMA user_version`
 
