@@ -59,6 +59,7 @@ types: $(TSC) ## The TypeScript: the prelude, the SDK's types, test plugins and 
 	$(TSC) -p examples/plugins
 	$(TSC) -p host/internal/scaffold
 	$(TSC) -p host/internal/recipe/interpreter
+	$(TSC) -p host/internal/console/pages
 
 plugins: ## The built-in scorers' module, after a change to sdk/, scorers/ or plugins/
 	go generate ./host/internal/builtin
