@@ -140,13 +140,13 @@ func TestTabInBash(t *testing.T) {
 		t.Skip("it needs the package bash-completion")
 	}
 	dir, _ := storedProject(t)
-	if err := os.Mkdir(filepath.Join(dir, "folder"), 0o777); err != nil {
+	if err := os.Mkdir(filepath.Join(dir, "airfield"), 0o777); err != nil {
 		t.Fatal(err)
 	}
 	// Readline completes what an interactive bash reads, even from a pipe. Ctrl-A then
 	// puts an echo before the line.
 	keys := "source " + bashCompletion + "; source <(airlock completion bash); bind 'set show-all-if-ambiguous on'\n"
-	for _, typed := range []string{"appr\t\t", "rollback sl\t--t\t\t", "run --engine=was\t", "score air\t", "init \t", "reject \t"} {
+	for _, typed := range []string{"appr\t\t", "rollback sl\t--t\t\t", "run --engine=was\t", "score airlock.\t", "init air\t", "reject \t"} {
 		keys += "airlock " + typed + "\x01echo \n"
 	}
 	cmd := exec.Command("bash", "--norc", "-i")
@@ -154,7 +154,7 @@ func TestTabInBash(t *testing.T) {
 	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, strings.NewReader(keys), &shown
 	cmd.Env = append(os.Environ(), "HISTFILE=", "INPUTRC="+os.DevNull, "TERM=dumb", "COLUMNS=200")
 	out, err := cmd.Output()
-	const want = "airlock approve v3\nairlock rollback slug --to v1\nairlock run --engine=wasmtime\nairlock score airlock.yaml\nairlock init folder/\nairlock reject v\n"
+	const want = "airlock approve v3\nairlock rollback slug --to v1\nairlock run --engine=wasmtime\nairlock score airlock.yaml\nairlock init airfield/\nairlock reject v\n"
 	if err != nil || string(out) != want {
 		t.Errorf("got %v and\n%swant\n%sThe terminal showed:\n%s", err, out, want, &shown)
 	}
