@@ -50,11 +50,11 @@ var zeroPage = make([]byte, pageSize)
 // privately and the rest is anonymous, so a page that was never written takes
 // no room, and dropping a page restores it.
 type mapped struct {
-	space   []byte // all that it may grow to
-	size    int
-	reach   int    // no page past this is the memory's own
-	image   *Image // mapped at the start of space
-	entries []uint64
+	space []byte // all that it may grow to
+	size  int
+	reach int    // no page past this is the memory's own
+	image *Image // mapped at the start of space
+	last  listing
 }
 
 func newMapped(limit int) Memory {
