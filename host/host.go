@@ -16,6 +16,8 @@ import (
 	"log/slog"
 	"net/url"
 	"sync"
+
+	"github.com/airlock/airlock/host/internal/engine"
 )
 
 // ErrClosed is the error of using a Host or Plugin after its Close.
@@ -46,9 +48,10 @@ type Options struct {
 
 // Host loads plugins. It is safe for concurrent use.
 type Host struct {
-	opts   Options
-	memory purses
-	warned sync.Map
+	opts     Options
+	memory   purses
+	programs engine.Programs // of inline plugins
+	warned   sync.Map
 
 	mu      sync.Mutex
 	plugins map[*Plugin]bool // nil once closed

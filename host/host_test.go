@@ -120,3 +120,19 @@ func TestADamagedCacheOnlyCostsTime(t *testing.T) {
 		}
 	}
 }
+
+func TestPluginsOfOneModuleShareOnlyItsCode(t *testing.T) {
+	h := newHost(t, &host.Options{CacheDir: t.TempDir()})
+	small, large := load(t, h, &host.Spec{Limits: host.Limits{Fuel: 1000}}), load(t, h, &host.Spec{Limits: host.Limits{Fuel: 1_000_000}})
+	for _, c := range []struct {
+		plugin      *host.Plugin
+		least, most int64
+	}{{small, 1000, 2000}, {large, 1_000_000, 1_001_000}} {
+		if got, err := c.plugin.Call(t.Context(), "spin", nil, nil); got.Fuel < c.least || got.Fuel > c.most {
+			t.Errorf("under a limit of %d it took %d fuel: %v", c.least, got.Fuel, err)
+		}
+		if err := c.plugin.Close(); err != nil { // which must leave the other its code
+			t.Fatal(err)
+		}
+	}
+}

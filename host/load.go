@@ -136,7 +136,7 @@ func (h *Host) start(ctx context.Context, module []byte, spec *Spec, how engine.
 			return nil, err
 		}
 	case isolation != Process:
-		return loadInline(ctx, cache.Cache(h.opts.CacheDir).Entry("inline", module), module, how)
+		return h.loadInline(ctx, module, how)
 	}
 	opts.Cache = cache.Cache(h.opts.CacheDir).Entry(string(kind)+"-worker", module)
 	return worker.Load(ctx, module, how, opts)
@@ -144,14 +144,19 @@ func (h *Host) start(ctx context.Context, module []byte, spec *Spec, how engine.
 
 // loadInline returns as soon as ctx ends, though the compiler cannot be stopped
 // and runs on to its end.
-func loadInline(ctx context.Context, entry cache.Entry, module []byte, spec engine.Spec) (engine.Runner, error) {
+func (h *Host) loadInline(ctx context.Context, module []byte, spec engine.Spec) (engine.Runner, error) {
+	entry := cache.Cache(h.opts.CacheDir).Entry("inline", module)
 	metered, err := entry.Meter(module)
 	if err != nil {
 		return nil, engine.Invalid(err)
 	}
+	compiler := wazeroIn(entry)
+	if entry != "" && len(spec.Funcs) == 0 { // its name then stands for all that is compiled
+		compiler = h.programs.Share(compiler, string(entry))
+	}
 	loaded, failed := make(chan *engine.Plugin), make(chan error, 1)
 	go func() {
-		p, err := engine.Load(ctx, wazeroIn(entry), metered, spec)
+		p, err := engine.Load(ctx, compiler, metered, spec)
 		if err != nil {
 			failed <- err
 			return
