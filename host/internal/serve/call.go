@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"maps"
+	"runtime"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -62,6 +63,7 @@ func (c *call) note(key string, value any) {
 
 // answer takes a call, which says what is to be run, through the stages.
 func (s *Server) answer(ctx context.Context, req *mcp.CallToolRequest, c *call) (*mcp.CallToolResult, error) {
+	growStack()
 	c.request, c.tool, c.caller, c.args, c.began = req, req.Params.Name, s.identityOf(req).Name, req.Params.Arguments, time.Now()
 	if len(c.args) == 0 || string(c.args) == "null" {
 		c.args = []byte("{}")
@@ -76,4 +78,14 @@ func (s *Server) answer(ctx context.Context, req *mcp.CallToolRequest, c *call) 
 		maps.Copy(result.Meta, c.meta)
 	}
 	return result, nil
+}
+
+// growStack gives the goroutine, at once, the 32 KiB of stack that a call takes.
+// Each request has a new one, whose stack would otherwise double three times on the
+// way down, and be copied frame by frame each time.
+//
+//go:noinline
+func growStack() {
+	var room [16 << 10]byte
+	runtime.KeepAlive(&room)
 }
