@@ -15,13 +15,16 @@ GUESTS := ./sdk/... ./scorers/... ./plugins/... ./conformance/plugins/... ./exam
 
 FUZZTIME ?= 30s
 
-.PHONY: build wasmtime demo test bench fuzz vet lint types plugins peers
+.PHONY: build wasmtime dist demo test bench fuzz vet lint types plugins peers
 
 build: ## The airlock command, in bin/
 	CGO_ENABLED=0 go build -o bin/ ./host/cmd/airlock
 
 wasmtime: ## The optional Wasmtime worker, beside it; needs a C compiler
 	go build -o bin/ ./host/cmd/airlock-wasmtime
+
+dist: ## Release archives in bin/dist, for all systems or for TARGETS="linux/amd64 ..."; needs npm
+	go run ./host/internal/dist -targets '$(TARGETS)'
 
 demo: build ## Six prepared rewrites go through the gate while a client keeps calling
 	go run ./examples/docparse/demo -airlock bin/airlock
@@ -33,7 +36,7 @@ test: ## "make vet" does what -vet would
 	go test -vet=off -timeout 18m ./...
 
 bench: ## See docs/performance.md
-	go test ./conformance -run '^$$' -bench . -skip 'Overrun|Promptfoo|EvalByCases' -benchtime 15x -count 3 -timeout 30m
+	go test ./conformance -run '^$$' -bench . -skip 'Overrun|Promptfoo|EvalByCases|Million|ImproveRound' -benchtime 15x -count 3 -timeout 30m
 	go test ./conformance -run '^$$' -bench Overrun -benchtime 1x
 
 fuzz: ## Every fuzz target, for FUZZTIME each
