@@ -37,7 +37,9 @@ type soak struct {
 	calls, feedback, connections, promotions, rollbacks, reloads atomic.Int64
 }
 
-// TestSoak fails if a call does, or if the server's use of anything grows.
+// TestSoak fails if a call does, or if the server's use of anything grows. A tool that was
+// rolled back holds a third version until its next promotion, so the first third of the
+// time must be enough for each tool to have had its turn: about three minutes.
 func TestSoak(t *testing.T) {
 	if *soakTime == 0 {
 		t.Skip("give it a time, as in -soak 10m")
