@@ -9,6 +9,7 @@ import (
 
 	"github.com/airlock/airlock/host/internal/contract"
 	"github.com/airlock/airlock/host/internal/foreign"
+	"github.com/airlock/airlock/host/internal/jsonx"
 	"github.com/airlock/airlock/host/internal/recipe"
 	"github.com/airlock/airlock/host/internal/term"
 )
@@ -79,8 +80,8 @@ func (found *inspection) signer() string {
 
 func contractTable(c contract.Contract) (t term.Table) {
 	addUnlessEmpty(&t, "description", c.Description)
-	addUnlessEmpty(&t, "input_schema", compact(c.InputSchema))
-	addUnlessEmpty(&t, "output_schema", compact(c.OutputSchema))
+	addUnlessEmpty(&t, "input_schema", jsonx.Compact(c.InputSchema))
+	addUnlessEmpty(&t, "output_schema", jsonx.Compact(c.OutputSchema))
 	return t
 }
 

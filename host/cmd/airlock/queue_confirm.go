@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/airlock/airlock/host/internal/jsonx"
 	"github.com/airlock/airlock/host/internal/rollout"
 	"github.com/airlock/airlock/host/internal/term"
 )
@@ -21,7 +22,7 @@ func confirmationTable(items []rollout.Item, answered bool) term.Table {
 		case answered:
 			table.Add(item.ID, item.Tool, caller, localTime(item.Created), term.Clip(item.Answer.Ruling(), maxNote))
 		default:
-			table.Add(item.ID, item.Tool, caller, timeLeft(item), term.Clip(compact(item.Input), maxNote))
+			table.Add(item.ID, item.Tool, caller, timeLeft(item), term.Clip(jsonx.Compact(item.Input), maxNote))
 		}
 	}
 	return table

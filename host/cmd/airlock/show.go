@@ -1,14 +1,13 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/airlock/airlock/host/internal/contract"
 	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/jsonx"
 	"github.com/airlock/airlock/host/internal/rollout"
 	"github.com/airlock/airlock/host/internal/term"
 )
@@ -103,8 +102,8 @@ func (a *app) printContract(d *rollout.Details) {
 		a.printHeading("Contract")
 		var parts term.Table
 		addUnlessEmpty(&parts, "description", d.Contract.Description)
-		addUnlessEmpty(&parts, "input_schema", compact(d.Contract.InputSchema))
-		addUnlessEmpty(&parts, "output_schema", compact(d.Contract.OutputSchema))
+		addUnlessEmpty(&parts, "input_schema", jsonx.Compact(d.Contract.InputSchema))
+		addUnlessEmpty(&parts, "output_schema", jsonx.Compact(d.Contract.OutputSchema))
 		a.stdout.Table(parts)
 	}
 }
@@ -124,14 +123,6 @@ func (a *app) printChanges(changes []contract.Change) {
 		table.Add(kind, each.Path, each.Message)
 	}
 	a.stdout.Table(table)
-}
-
-func compact(schema json.RawMessage) string {
-	var out bytes.Buffer
-	if json.Compact(&out, schema) != nil {
-		return string(schema)
-	}
-	return out.String()
 }
 
 func addUnlessEmpty(t *term.Table, label, text string) {

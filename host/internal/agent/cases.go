@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/jsonx"
 	"github.com/airlock/airlock/host/internal/workshop"
 )
 
@@ -108,7 +109,7 @@ func (p *page) cases(cases []workshop.Case, write func(*page, workshop.Case)) (s
 }
 
 func (p *page) shortCase(c workshop.Case) {
-	p.fact(c.ID, compact(c.Input)+" -> "+compact(c.Expected))
+	p.fact(c.ID, jsonx.Compact(c.Input)+" -> "+jsonx.Compact(c.Expected))
 }
 
 func (p *page) devCase(c workshop.Case) {
@@ -120,10 +121,10 @@ func (p *page) devCase(c workshop.Case) {
 		about += ", pinned: it must not get worse"
 	}
 	p.fact("\ncase", about)
-	p.fact("input", compact(c.Input))
-	p.fact("expected", compact(c.Expected))
-	if compact(c.Output) != compact(c.Expected) {
-		p.fact("output", compact(c.Output))
+	p.fact("input", jsonx.Compact(c.Input))
+	p.fact("expected", jsonx.Compact(c.Expected))
+	if jsonx.Compact(c.Output) != jsonx.Compact(c.Expected) {
+		p.fact("output", jsonx.Compact(c.Output))
 	}
 	p.fact("error", c.Error)
 	if !c.Passed {

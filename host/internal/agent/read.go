@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/airlock/airlock/host/internal/jsonx"
 	"github.com/airlock/airlock/host/internal/workshop"
 )
 
@@ -72,8 +73,8 @@ func readSource(ctx context.Context, w workshop.Workshop, a sourceArgs) (string,
 
 func (p *page) about(s workshop.Source) {
 	p.fact("description", s.Contract.Description)
-	p.fact("input schema", compact(s.Contract.InputSchema))
-	p.fact("output schema", compact(s.Contract.OutputSchema))
+	p.fact("input schema", jsonx.Compact(s.Contract.InputSchema))
+	p.fact("output schema", jsonx.Compact(s.Contract.OutputSchema))
 	p.fact("scored by", strings.Join(s.Scorers, ", "))
 	p.fact("may use", cmp.Or(strings.Join(s.Grants, ", "), "no network, files, state or models"))
 	limits := fmt.Sprintf("%s, %d MiB of memory, %d bytes of output", s.Limits.Timeout, s.Limits.Memory>>20, s.Limits.Output)
@@ -134,9 +135,9 @@ func readHistory(ctx context.Context, w workshop.Workshop, a historyArgs) (strin
 	}
 	p.line("\nAccepted feedback: %d", len(feedback))
 	for _, f := range feedback {
-		p.fact("input", compact(f.Input))
-		p.fact("  output", compact(f.Output))
-		p.fact("  should be", compact(f.Corrected))
+		p.fact("input", jsonx.Compact(f.Input))
+		p.fact("  output", jsonx.Compact(f.Output))
+		p.fact("  should be", jsonx.Compact(f.Corrected))
 		p.fact("  comment", f.Comment)
 		p.fact("  critic", strings.Join(f.Findings, "; "))
 	}

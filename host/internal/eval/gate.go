@@ -1,12 +1,14 @@
 package eval
 
 import (
+	"crypto/sha256"
 	"encoding/hex"
 	"slices"
 	"strings"
 
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/jsonx"
 )
 
 // spareTimeouts is how many more timeouts than the live version's stop a candidate's run.
@@ -51,7 +53,7 @@ func (r *Result) gateCase() gate.Case {
 	if r.Error != nil {
 		c.Failed, c.Output = true, string(r.Error.Code)
 	} else {
-		sum := digest(r.Output)
+		sum := sha256.Sum256(jsonx.Spelling(r.Output))
 		c.Output = hex.EncodeToString(sum[:])
 	}
 	for _, d := range r.Denials {

@@ -25,6 +25,15 @@ func Canonical(raw []byte) ([]byte, error) {
 	return appendValue(make([]byte, 0, len(raw)), value), nil
 }
 
+// Spelling is Canonical for a key or a hash: bytes that have no canonical form
+// stand for themselves.
+func Spelling(raw []byte) []byte {
+	if canonical, err := Canonical(raw); err == nil {
+		return canonical
+	}
+	return raw
+}
+
 // Equal reports whether a and b are the same JSON value. Bytes that have no
 // canonical form equal only the same bytes.
 func Equal(a, b []byte) bool {

@@ -130,6 +130,6 @@ func (p *Project) Callers(t *config.Tool) (callers []*config.Tool) {
 
 // Private reports whether the config in force has "record: false" for a tool.
 func (p *Project) Private(name string) bool {
-	t := p.inForce.Load().Tools[name]
+	t := p.InForce().Tools[name]
 	return t != nil && t.Private
 }

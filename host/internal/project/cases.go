@@ -52,7 +52,7 @@ func (p *Project) Resplit(t *config.Tool, c *corpus.Corpus) error {
 // sharing names t, and the other tools that have its corpus.
 func (p *Project) sharing(t *config.Tool) []string {
 	names := []string{t.Name}
-	for name, other := range p.inForce.Load().Tools {
+	for name, other := range p.InForce().Tools {
 		if name != t.Name && other.Corpus == t.Corpus {
 			names = append(names, name)
 		}
@@ -72,10 +72,7 @@ func MarksOf(cases []corpus.Case) []store.Hash {
 
 // InputMark is the mark of every case that has this input, however it is spelt.
 func InputMark(input []byte) store.Hash {
-	if canonical, err := jsonx.Canonical(input); err == nil {
-		input = canonical
-	}
-	return store.HashOf(append([]byte("\x00input:"), input...))
+	return store.HashOf(append([]byte("\x00input:"), jsonx.Spelling(input)...))
 }
 
 // reveal moves the marked cases to dev, and with them all that are linked to them

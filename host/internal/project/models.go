@@ -9,7 +9,6 @@ import (
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/model"
-	"github.com/airlock/airlock/host/internal/store"
 )
 
 // RunOptions adjust a run. A budget of zero means that of airlock.yaml.
@@ -20,14 +19,14 @@ type RunOptions struct {
 }
 
 // Budget is the top-level "budget" of the config in force.
-func (p *Project) Budget() model.Usage { return p.inForce.Load().Budget }
+func (p *Project) Budget() model.Usage { return p.InForce().Budget }
 
 // StartRun returns a context whose requests to models share one budget, and use
 // the cache.
 func (p *Project) StartRun(ctx context.Context, opts RunOptions) (context.Context, *model.Run) {
 	budget := p.Budget()
 	budget.Tokens, budget.Cost = cmp.Or(opts.Tokens, budget.Tokens), cmp.Or(opts.Cost, budget.Cost)
-	run := &model.Run{Budget: budget, Cache: replies{p.Store.Cache()}, Refresh: opts.NoCache}
+	run := &model.Run{Budget: budget, Cache: storeCache{p.Store.Cache()}, Refresh: opts.NoCache}
 	if opts.Tokens != 0 {
 		run.SetBy.Tokens = "--budget-tokens"
 	}
@@ -41,17 +40,6 @@ func (p *Project) StartRun(ctx context.Context, opts RunOptions) (context.Contex
 // It has no cache. Outside any run, a model cannot be asked.
 func (p *Project) Alone(ctx context.Context) context.Context {
 	return (&model.Run{Budget: p.Budget()}).In(ctx)
-}
-
-// replies is the store's cache, as package model wants it.
-type replies struct{ cache *store.Cache }
-
-func (r replies) Get(ctx context.Context, key string) ([]byte, bool) {
-	return r.cache.Get(ctx, store.Hash(key))
-}
-
-func (r replies) Put(ctx context.Context, key string, value []byte) {
-	r.cache.Put(ctx, store.Hash(key), value)
 }
 
 // clients has one client for each model, so that all plugins share its bound on

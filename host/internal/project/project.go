@@ -126,7 +126,7 @@ func (p *Project) latest() *config.Project {
 	if cfg, err := p.current(); err == nil {
 		return cfg
 	}
-	return p.inForce.Load()
+	return p.InForce()
 }
 
 // Runtime returns a host and a builder that use the user's cache.

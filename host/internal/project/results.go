@@ -41,7 +41,7 @@ func (p *Project) waiting(allow config.Allow, replayed bool) (calls int) {
 		calls = serverCalls
 	}
 	for _, name := range allow.Models {
-		if m, ok := p.inForce.Load().Models[name]; ok {
+		if m, ok := p.InForce().Models[name]; ok {
 			calls = max(calls, m.Concurrency)
 		}
 	}
@@ -53,7 +53,7 @@ func (p *Project) Results() eval.Cache {
 	if p.Scratch() {
 		return nil
 	}
-	return replies{p.Store.Cache()}
+	return storeCache{p.Store.Cache()}
 }
 
 // ToolKey is the eval.Options.Key of a module that runs as the rubric's tool.

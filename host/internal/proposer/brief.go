@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/airlock/airlock/host/internal/bundle"
+	"github.com/airlock/airlock/host/internal/jsonx"
 	"github.com/airlock/airlock/host/internal/source"
 	"github.com/airlock/airlock/host/internal/term"
 	"github.com/airlock/airlock/host/internal/workshop"
@@ -70,8 +71,8 @@ func (d *draft) contract() section {
 	var r record
 	const whole = 1 << 30
 	r.addUpTo(whole, "description", s.Contract.Description)
-	r.addUpTo(whole, "input schema", compact(s.Contract.InputSchema))
-	r.addUpTo(whole, "output schema", compact(s.Contract.OutputSchema))
+	r.addUpTo(whole, "input schema", jsonx.Compact(s.Contract.InputSchema))
+	r.addUpTo(whole, "output schema", jsonx.Compact(s.Contract.OutputSchema))
 	r.addUpTo(whole, "granted", cmp.Or(strings.Join(s.Grants, ", "), "nothing: no network, files, state, models or other tools"))
 	limits := fmt.Sprintf("%s, %s of memory, %s of output", s.Limits.Timeout, term.Size(s.Limits.Memory), term.Size(s.Limits.Output))
 	if s.Limits.Fuel > 0 {

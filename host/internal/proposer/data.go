@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/airlock/airlock/host/internal/jsonx"
 	"github.com/airlock/airlock/host/internal/term"
 	"github.com/airlock/airlock/host/internal/workshop"
 )
@@ -53,15 +54,7 @@ func (r *record) addUpTo(limit int, name, value string) {
 }
 
 func (r *record) addJSON(name string, value json.RawMessage) {
-	r.addUpTo(maxValue, name, compact(value))
-}
-
-func compact(value json.RawMessage) string {
-	var out bytes.Buffer
-	if json.Compact(&out, value) != nil {
-		return string(value)
-	}
-	return out.String()
+	r.addUpTo(maxValue, name, jsonx.Compact(value))
 }
 
 func (r *record) addEach(name string, values []string) {

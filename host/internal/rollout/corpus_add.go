@@ -80,14 +80,14 @@ func (in *intake) learn(p *project.Project, f *corpus.File) error {
 	}
 	for _, c := range f.Cases {
 		known := AddedCase{ID: c.ID, File: f.Path, Line: c.Line, Split: c.Split, Expected: c.Expected}
-		in.known["id "+c.ID], in.known[spelling(c.Input)] = known, known
+		in.known["id "+c.ID], in.known[string(jsonx.Spelling(c.Input))] = known, known
 	}
 	return nil
 }
 
 // twin finds the case that has an offer's input, or was made from it and then edited.
 func (in *intake) twin(o Offer) (c AddedCase, found, same bool) {
-	if c, found = in.known[spelling(o.Input)]; !found && record.IsID(o.caseID()) {
+	if c, found = in.known[o.inputKey()]; !found && record.IsID(o.caseID()) {
 		c, found = in.known["id "+o.caseID()]
 	}
 	c.Offer = o.ID
@@ -153,8 +153,8 @@ func (r Rollout) AddCases(ctx context.Context, tool string, offers []Offer, opts
 	var warnings []string
 	fresh := map[string]string{} // the ID of the offer, by input
 	for _, o := range offers {
-		if _, found, _ := in.twin(o); !found && fresh[spelling(o.Input)] == "" {
-			fresh[spelling(o.Input)] = o.ID
+		if _, found, _ := in.twin(o); !found && fresh[o.inputKey()] == "" {
+			fresh[o.inputKey()] = o.ID
 			cases = append(cases, corpus.NewCase{ID: in.idFor(o), Input: o.Input, Expected: o.Expected, Tags: opts.Tags, Added: r.now(), Recorded: o.tape.Recordings()})
 			if len(o.tape.Missed()) > 0 {
 				warnings = append(warnings, o.ID+" read or wrote too much to be recorded, so its case has no recorded replies")
@@ -178,7 +178,7 @@ func (in *intake) idFor(o Offer) string {
 	if record.IsID(o.caseID()) {
 		return o.caseID()
 	}
-	return o.ID + "-" + string(hashOfParts(spelling(o.Input))[:8])
+	return o.ID + "-" + string(hashOfParts(o.inputKey())[:8])
 }
 
 func (in *intake) check(offers []Offer, force bool) error {
@@ -208,8 +208,8 @@ func (in *intake) account(offers []Offer, fresh map[string]string) Added {
 	a := Added{File: in.target.Path, Added: []AddedCase{}, Skipped: []AddedCase{}, Conflicts: []AddedCase{}}
 	for _, o := range offers {
 		switch c, _, same := in.twin(o); {
-		case fresh[spelling(o.Input)] == o.ID:
-			delete(fresh, spelling(o.Input)) // it may have been named twice
+		case fresh[o.inputKey()] == o.ID:
+			delete(fresh, o.inputKey()) // it may have been named twice
 			a.Added = append(a.Added, c)
 		case same:
 			a.Skipped = append(a.Skipped, c)

@@ -40,7 +40,12 @@ func (o Offer) caseID() string {
 }
 
 // key names a correction. An item's changes when it is answered again.
-func (o Offer) key() store.Hash { return hashOfParts("correction", o.ID, spelling(o.Expected)) }
+func (o Offer) key() store.Hash {
+	return hashOfParts("correction", o.ID, string(jsonx.Spelling(o.Expected)))
+}
+
+// inputKey is the same for every spelling of the input.
+func (o Offer) inputKey() string { return string(jsonx.Spelling(o.Input)) }
 
 func offerOfCall(c store.Call) Offer {
 	return Offer{ID: c.ID, Input: c.Args, Output: c.Output, Expected: c.Output, Redacted: c.Redacted, tool: c.Tool, tape: c.Tape}

@@ -67,7 +67,7 @@ type Queue struct {
 func (r Rollout) Enqueue(ctx context.Context, tool, version string, c corpus.Case, output json.RawMessage, f critic.Finding) (added bool, err error) {
 	s := r.Project.Store
 	item := store.Item{Kind: kindCritique, Tool: tool, Version: version, Created: r.now()}
-	item.Content = hashOfParts(kindCritique, tool, f.Critic, spelling(c.Input), spelling(output))
+	item.Content = hashOfParts(kindCritique, tool, f.Critic, string(jsonx.Spelling(c.Input)), string(jsonx.Spelling(output)))
 	if asked, err := store.Get(ctx, s, func(tx *store.Tx) (bool, error) { return tx.Asked(item.Content) }); asked || err != nil {
 		return false, err
 	}
@@ -79,13 +79,6 @@ func (r Rollout) Enqueue(ctx context.Context, tool, version string, c corpus.Cas
 		return err
 	})
 	return added && err == nil, err
-}
-
-func spelling(value json.RawMessage) string {
-	if canonical, err := jsonx.Canonical(value); err == nil {
-		return string(canonical)
-	}
-	return string(value)
 }
 
 // Queue returns the waiting or the answered items of a tool or rubric, or of all

@@ -1,9 +1,3 @@
-// Package rollout holds the operations on a project's tools: evaluate, propose,
-// approve, roll back and the rest. The CLI and the server are thin layers over
-// it. It gathers evidence and makes moves; package gate makes every decision.
-//
-// Results are ready to encode as JSON. Their text may come from a plugin, a
-// corpus or a proposer, so escape it before showing it.
 package rollout
 
 import (

@@ -9,6 +9,7 @@ import (
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/corpus"
 	"github.com/airlock/airlock/host/internal/eval"
+	"github.com/airlock/airlock/host/internal/jsonx"
 	"github.com/airlock/airlock/host/internal/store"
 )
 
@@ -105,7 +106,7 @@ func (b *Bench) Arrange(report *eval.Report) (whole bool) {
 func shorten(r *eval.Result) {
 	r.Input, r.Expected = nil, nil
 	if len(r.Output) > MaxKeptOutput {
-		r.Output = shortOutput(spelling(r.Output))
+		r.Output = shortOutput(string(jsonx.Spelling(r.Output)))
 	}
 	if r.Error != nil {
 		r.Error = &host.Error{Code: r.Error.Code, Message: store.Excerpt(r.Error.Message)}

@@ -28,7 +28,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		return err
 	}
 	if format >= len(migrations) {
-		return checkFormat(format)
+		return CheckFormat(format)
 	}
 
 	// Of two processes that turn WAL on at once, SQLite fails one without waiting.
@@ -62,12 +62,5 @@ func (tx *Tx) format() (int, error) {
 	if err := tx.row(formatQuery).Scan(&format); err != nil {
 		return 0, err
 	}
-	return format, checkFormat(format)
-}
-
-func checkFormat(format int) error {
-	if format < 0 || format > len(migrations) {
-		return fmt.Errorf("the store has format %d, and this release knows formats up to %d: upgrade airlock", format, len(migrations))
-	}
-	return nil
+	return format, CheckFormat(format)
 }

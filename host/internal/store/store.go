@@ -59,7 +59,7 @@ func connect(ctx context.Context, dir string) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{dir: dir, cache: Cache{path: filepath.Join(dir, "cache.db"), limit: maxCache}}
-	if err := checkFormat(peekFormat(ctx, s.database())); err != nil {
+	if err := CheckFormatIn(ctx, s.dir); err != nil {
 		return nil, s.unopened(err)
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {

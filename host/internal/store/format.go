@@ -5,15 +5,29 @@ import (
 	"context"
 	"database/sql"
 	"encoding/binary"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 )
 
-// peekFormat returns a database's format, or 0 if it cannot tell. It changes no byte and
+// CheckFormat refuses the format of a store that a newer release wrote.
+func CheckFormat(format int) error {
+	if format < 0 || format > len(migrations) {
+		return fmt.Errorf("the store has format %d, and this release knows formats up to %d: upgrade airlock", format, len(migrations))
+	}
+	return nil
+}
+
+// CheckFormatIn is CheckFormat for the store in dir, for whoever would write there before Open.
+func CheckFormatIn(ctx context.Context, dir string) error {
+	return CheckFormat(formatOnDisk(ctx, filepath.Join(dir, DatabaseFile)))
+}
+
+// formatOnDisk returns a database's format, or 0 if it cannot tell. It changes no byte and
 // makes no file, which an ordinary connection would: the last to close moves the
 // write-ahead log into the database.
-func peekFormat(ctx context.Context, path string) (format int) {
+func formatOnDisk(ctx context.Context, path string) (format int) {
 	// SQLite must do the reading, since to close the file would end this process's locks on it.
 	db, err := sql.Open("sqlite", address(path, url.Values{"mode": {"ro"}, "immutable": {"1"}}))
 	if err != nil {
@@ -51,12 +65,4 @@ func formatInJournal(path string) (committed int) {
 			committed = pending
 		}
 	}
-}
-
-// CheckFormat refuses the format of a store that a newer release wrote.
-func CheckFormat(format int) error { return checkFormat(format) }
-
-// CheckFormatIn is CheckFormat for the store in dir, for whoever would write there before Open.
-func CheckFormatIn(ctx context.Context, dir string) error {
-	return checkFormat(peekFormat(ctx, filepath.Join(dir, DatabaseFile)))
 }
