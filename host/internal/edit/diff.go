@@ -176,5 +176,5 @@ func (s *scanner) skipBlank(i int) int {
 }
 
 func inHunk(line string) bool {
-	return line != "" && strings.Contains(" +-", line[:1]) || strings.HasPrefix(line, `\ No newline`)
+	return line != "" && strings.ContainsAny(line[:1], " +-") || strings.HasPrefix(line, `\ No newline`)
 }

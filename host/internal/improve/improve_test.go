@@ -57,13 +57,13 @@ func newScene(t *testing.T, tools ...string) *scene {
 // replies has the model write a tool that returns each expression in turn, and then the last again.
 func (s *scene) replies(expressions ...string) {
 	var asked atomic.Int32
-	s.script.Store(new(func(r modeltest.Request) modeltest.Reply {
+	s.answerBy(func(r modeltest.Request) modeltest.Reply {
 		if strings.HasPrefix(r.User, "judge") {
 			return modeltest.Reply{Text: "yes"}
 		}
 		next := expressions[min(int(asked.Add(1)), len(expressions))-1]
 		return modeltest.Reply{Text: "t.js\n```\nexport default ({ n }) => " + next + fmt.Sprintf("; // %d\n```\n", asked.Load())}
-	}))
+	})
 }
 
 type deaf struct{}
@@ -158,9 +158,9 @@ func (s *scene) testSpeed(t *testing.T) {
 }
 
 func (s *scene) testOutage(t *testing.T) {
-	s.script.Store(new(func(modeltest.Request) modeltest.Reply {
+	s.answerBy(func(modeltest.Request) modeltest.Reply {
 		return modeltest.Reply{Status: http.StatusUnauthorized, Text: "wrong key"}
-	}))
+	})
 	if got := s.want(t, "outage", config.Improve{}, "outage outage stop:outage"); !strings.Contains(got.Problem, "wrong key") {
 		t.Errorf("the problem is %q", got.Problem)
 	}
@@ -170,15 +170,17 @@ func (s *scene) testOutage(t *testing.T) {
 	}
 }
 
+func (s *scene) answerBy(script func(modeltest.Request) modeltest.Reply) { s.script.Store(&script) }
+
 func (s *scene) testInterrupted(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	second := make(chan error, 1)
-	s.script.Store(new(func(modeltest.Request) modeltest.Reply {
+	s.answerBy(func(modeltest.Request) modeltest.Reply {
 		_, err := s.try(t.Context(), "interrupted", Options{})
 		second <- err
 		interrupt()
 		return modeltest.Reply{}
-	}))
+	})
 	if got := Must(s.try(ctx, "interrupted", Options{})); got.Stop != StopInterrupted || got.Rounds != 1 || got.Spent.Tokens == 0 {
 		t.Errorf("%+v", got)
 	}
@@ -193,10 +195,10 @@ func (s *scene) testInterrupted(t *testing.T) {
 }
 
 func (s *scene) testTime(t *testing.T) {
-	s.script.Store(new(func(modeltest.Request) modeltest.Reply {
+	s.answerBy(func(modeltest.Request) modeltest.Reply {
 		<-t.Context().Done()
 		return modeltest.Reply{}
-	}))
+	})
 	if got := Must(s.try(t.Context(), "slow", Options{Settings: config.Improve{Time: 300 * time.Millisecond}})); got.Stop != StopTime {
 		t.Errorf("%+v", got)
 	}

@@ -68,7 +68,7 @@ func TestFaults(t *testing.T) {
 		{"prompt: a {{config}}", "write {{config.NAME}}"},
 		{"prompt: a {{params.tone}}", `define it under "params"`},
 		{"prompt: a {{params.tnoe}}\nparams: {tone: dry}", `there is no parameter "tnoe" (did you mean "tone"?)`},
-		{"prompt: a {{params.a.0.nmae}}\nparams: {a: [{name: b}]}", `params.a.0 has no "nmae" (did you mean "name"?)`},
+		{"prompt: a {{params.a.0.namme}}\nparams: {a: [{name: b}]}", `params.a.0 has no "namme" (did you mean "name"?)`},
 		{first + "- prompt: a {{steps.frist}}", `r.yaml:3: no earlier step is named "frist" (did you mean "first"?)`},
 		{"name: self\nprompt: a {{steps.self}}", `no earlier step is named "self" (there are none)`},
 		{first + "result: '{{steps.first.queeu}}'", `r.yaml:3: the schema of step first has no property "queeu" (did you mean "queue"?)`},

@@ -55,7 +55,7 @@ func (r Rollout) Import(ctx context.Context, file []byte, own bool) (Imported, e
 			return Imported{}, err
 		}
 	}
-	warnings := append(in.warnings, papers.warnings(v, in.live)...)
+	warnings := slices.Concat(in.warnings, papers.warnings(v, in.live))
 	return Imported{Outcome: proposalOutcome(v), Already: in.already, Origin: v.Origin, Papers: papers, Warnings: append([]string{}, warnings...)}, nil
 }
 

@@ -29,8 +29,8 @@ func (f *fixture) another(changes ...string) (*fixture, minisign.PrivateKey) {
 	return h, private
 }
 
-func (f *fixture) export(id string, key minisign.PrivateKey) []byte {
-	file, _, err := f.Export(f.ctx, id, key)
+func (f *fixture) exportV2(key minisign.PrivateKey) []byte {
+	file, _, err := f.Export(f.ctx, "v2", key)
 	check(err)
 	return file
 }
@@ -39,7 +39,7 @@ func TestAnImportIsJudgedHereAndWaitsForAPerson(t *testing.T) {
 	f := newFixture(t)
 	f.propose(rightOn(80))
 	h, key := f.another(automatic...)
-	file := f.export("v2", key)
+	file := f.exportV2(key)
 
 	done := must(h.Import(h.ctx, file, false))
 	h.want(done.Outcome, "v2", gate.Review, gate.CodeImported, gate.CodeHiddenPassed)
@@ -76,7 +76,7 @@ func TestTheGateHereCanRejectAnImport(t *testing.T) {
 	f.propose(rightOn(80))
 	f.module("tool.wasm", rightOn(90))
 	h, key := f.another()
-	done := must(h.Import(h.ctx, f.export("v2", key), true))
+	done := must(h.Import(h.ctx, f.exportV2(key), true))
 	h.want(done.Outcome, "v2", gate.Rejected, gate.CodeMeanFell)
 	h.wantText(done.Warnings, "measured against another version than v1")
 	if !done.Failed || done.Origin != store.OriginOperator {
@@ -92,8 +92,8 @@ func TestAnImportNeedsNoCorpusAndNoSourceThatBuilds(t *testing.T) {
 	bare := []string{"    corpus: cases.jsonl\n", "", "    scorers: [{use: scorer.wasm, name: yes}]\n", "", "always", "architectural"}
 
 	h, key := f.another(bare...)
-	h.wantError(errorOf(h.Import(h.ctx, f.export("v2", key), true)), "leave out --own")
-	done := must(h.Import(h.ctx, f.export("v2", key), false))
+	h.wantError(errorOf(h.Import(h.ctx, f.exportV2(key), true)), "leave out --own")
+	done := must(h.Import(h.ctx, f.exportV2(key), false))
 	if h.want(done.Outcome, "v2", gate.Review, gate.CodeImported); done.Origin != store.OriginModel {
 		t.Errorf("its origin is %s", done.Origin)
 	}
@@ -101,7 +101,7 @@ func TestAnImportNeedsNoCorpusAndNoSourceThatBuilds(t *testing.T) {
 	h, key = f.another(bare...)
 	h.write("tool.wasm", "no module")
 	config := h.read("airlock.yaml")
-	h.want(must(h.Import(h.ctx, f.export("v2", key), false)).Outcome, "v1", gate.Review, gate.CodeImported)
+	h.want(must(h.Import(h.ctx, f.exportV2(key), false)).Outcome, "v1", gate.Review, gate.CodeImported)
 	if h.want(h.approve("v1"), "v1", gate.Live); h.status().Live != "v1" || h.read("airlock.yaml") != config {
 		t.Errorf("the status is %+v", h.status())
 	}
@@ -116,7 +116,7 @@ func TestAnExportHoldsNoCaseAndNoCall(t *testing.T) {
 		Fields: []store.Field{{Path: "private", Disagreements: 1}}, Examples: []store.Example{{Kind: "disagreement", Input: "private"}},
 	}))
 	_, key := f.another()
-	content := must(must(zstd.NewReader(nil)).DecodeAll(f.export("v2", key), nil))
+	content := must(must(zstd.NewReader(nil)).DecodeAll(f.exportV2(key), nil))
 	for text, want := range map[string]bool{"hidden-case": false, `{\"n\":1`: false, "private": false, `"disagreements": 1`: true} {
 		if bytes.Contains(content, []byte(text)) != want {
 			t.Errorf("whether it holds %s: want %v", text, want)

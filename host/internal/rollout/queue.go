@@ -137,11 +137,12 @@ func (r Rollout) readItem(stored store.Item) (Item, error) {
 // A call takes only one answer, and only while it waits.
 func (r Rollout) Answer(ctx context.Context, id string, a Answer) (Item, error) {
 	item, err := r.Item(ctx, id)
-	if err != nil {
+	switch {
+	case err != nil:
 		return item, err
-	} else if item.Kind == KindConfirm {
+	case item.Kind == KindConfirm:
 		return r.confirm(ctx, item.ID, a)
-	} else if item.Expired { // before its correction is stored
+	case item.Expired: // before its correction is stored
 		return item, fmt.Errorf("%s can no longer be answered: its call is past the retention", item.ID)
 	}
 	if a.Corrected != nil {

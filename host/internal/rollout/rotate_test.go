@@ -64,7 +64,7 @@ func TestAnAddedCaseHasTheSplitThatTheGateGivesIt(t *testing.T) {
 	}
 	there := must(f.AddCases(f.ctx, "t", offers, AddOptions{})).Conflicts
 	f.write("cases.jsonl", "")
-	all := append(there, must(f.AddCases(f.ctx, "t", offers, AddOptions{})).Added...)
+	all := slices.Concat(there, must(f.AddCases(f.ctx, "t", offers, AddOptions{})).Added)
 	if len(all) != 40 || slices.ContainsFunc(all, func(c AddedCase) bool { return c.Split != corpus.Dev }) {
 		t.Errorf("the cases that a rotation moved were there as, and then added as: %+v", all)
 	}

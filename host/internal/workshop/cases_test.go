@@ -79,7 +79,7 @@ func TestToolsAndRefs(t *testing.T) {
 		_, err := s.w.Read(ctx, name, ref)
 		contains(t, err, "name has no version or try")
 	}
-	_, err := s.w.Read(ctx, "nmae", "")
+	_, err := s.w.Read(ctx, "namme", "")
 	contains(t, err, `did you mean "name"`)
 
 	fresh := must(s.w.ProposeTool(ctx, "initials", workshoptest.Files(workshoptest.Best), []byte("description: Initials"), "useful"))

@@ -43,7 +43,7 @@ func (w Workshop) Feedback(ctx context.Context, tool string, limit int) (_ []Fee
 	if err != nil {
 		return nil, err
 	}
-	all := append(corrections, answers...)
+	all := slices.Concat(corrections, answers)
 	slices.SortStableFunc(all, func(a, b Feedback) int { return b.Time.Compare(a.Time) })
 	shown := []Feedback{}
 	var inputs [][]byte
