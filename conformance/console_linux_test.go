@@ -102,7 +102,7 @@ func TestTheConsoleInABrowser(t *testing.T) {
 		r.callID = fmt.Sprint(r.call("t", args).Meta["airlock/call_id"])
 		r.call("feedback", fmt.Sprintf(`{"call_id": %q, "comment": "%s", "correction": {"n": 42}}`, r.callID, intruderJSON))
 	}
-	r.p.await(r.candidate, "shadow")
+	r.p.pastShadow(r.candidate)
 
 	link := r.p.console()
 	r.origin, _, _ = strings.Cut(link, "/ui/")

@@ -187,7 +187,7 @@ func (s crashScene) complete(p project, moved, acknowledged bool) {
 	if s.args == nil {
 		server := startDaemon(p.T, p.serveOverHTTP())
 		defer server.stop()
-		server.awaitAnswer("t", "new")
+		server.awaitAnswer("new")
 		server.wantAnswer("t", countCall, s.answer)
 		return
 	}

@@ -171,10 +171,10 @@ func (d *daemon) wantAnswer(tool, arguments, want string) string {
 	return id
 }
 
-func (d *daemon) awaitAnswer(tool, want string) {
+func (d *daemon) awaitAnswer(want string) {
 	d.t.Helper()
-	eventually(d.t, tool+" answered "+want, func() bool {
-		got, _, _ := d.call(d.t.Context(), tool, justAnswer)
+	eventually(d.t, "t answered "+want, func() bool {
+		got, _, _ := d.call(d.t.Context(), "t", justAnswer)
 		return got == want
 	})
 }

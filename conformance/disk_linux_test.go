@@ -193,11 +193,11 @@ func (p project) recoverWithRoom(server *daemon, call string) {
 		p.Errorf("feedback on a call that was made while the disk was full: %v", err)
 	}
 	server.wantAnswer("t", countCall, "now....")
-	if s := p.await("v5", "shadow"); s.State != "review" || s.Shadow.Calls < 20 {
+	if s := p.pastShadow("v5"); s.State != "review" || s.Shadow.Calls < 20 {
 		p.Errorf("the calls that were mirrored while the disk was full came to %+v", s)
 	}
 	p.run("approve", "v3")
-	server.awaitAnswer("t", "top")
+	server.awaitAnswer("top")
 }
 
 // blobOf returns the file in which the store has the module that answers a word.
@@ -237,11 +237,11 @@ func TestADamagedBlob(t *testing.T) {
 			for _, word := range []string{"now", "old", "top"} {
 				_ = p.command("propose", "t", word+".wasm").Run() // it repairs, whatever the verdict
 			}
-			started.awaitAnswer("t", "now")
+			started.awaitAnswer("now")
 			if states := p.soundStates("t"); states["v2"] != "live" || p.run("approve", "v3").State != "live" {
 				t.Errorf("after the repair: %v", states)
 			}
-			running.awaitAnswer("t", "top")
+			running.awaitAnswer("top")
 		})
 	}
 }

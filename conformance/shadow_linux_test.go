@@ -47,10 +47,10 @@ func (p project) show(id string) (s shown) {
 	return s
 }
 
-// await returns a version once it has left a state.
-func (p project) await(id, leaves string) (s shown) {
+// pastShadow returns a version once it has left shadow.
+func (p project) pastShadow(id string) (s shown) {
 	p.Helper()
-	eventually(p.T, id+" left "+leaves, func() bool { s = p.show(id); return s.State != leaves })
+	eventually(p.T, id+" left shadow", func() bool { s = p.show(id); return s.State != "shadow" })
 	return s
 }
 
@@ -93,13 +93,13 @@ func TestShadowHasNoSideEffects(t *testing.T) {
 		}
 	}
 
-	if s := p.await(same, "shadow"); !s.has("shadow_passed") || s.Shadow.Calls != 5 || fmt.Sprint(s.Shadow.Fields) != "[{trace 0 5}]" {
+	if s := p.pastShadow(same); !s.has("shadow_passed") || s.Shadow.Calls != 5 || fmt.Sprint(s.Shadow.Fields) != "[{trace 0 5}]" {
 		t.Errorf("the same source came to %+v", s)
 	}
-	if s := p.await(body, "shadow"); !s.has("shadow_writes") || s.Shadow.Disagreements != 0 || !strings.Contains(s.Shadow.Examples[0].Candidate, "pears") {
+	if s := p.pastShadow(body); !s.has("shadow_writes") || s.Shadow.Disagreements != 0 || !strings.Contains(s.Shadow.Examples[0].Candidate, "pears") {
 		t.Errorf("another body came to %+v", s)
 	}
-	if s := p.await(extra, "shadow"); !s.has("shadow_incomparable") || !s.has("shadow_writes") || s.Shadow.Calls != 0 {
+	if s := p.pastShadow(extra); !s.has("shadow_incomparable") || !s.has("shadow_writes") || s.Shadow.Calls != 0 {
 		t.Errorf("one more request came to %+v", s)
 	}
 	var replayed compared

@@ -200,7 +200,10 @@ func (s *soak) rewriter() func(context.Context) error {
 // awaitReview asks the server, since a command might end the window itself.
 func (s *soak) awaitReview(ctx context.Context, tool, id string) error {
 	ended := fmt.Sprintf(`msg="window ended" tool=%s version=%s state=review`, tool, id)
-	for rest(ctx, time.Second) && !strings.Contains(s.server.logged(), ended) {
+	for rest(ctx, time.Second) {
+		if strings.Contains(s.server.logged(), ended) {
+			break
+		}
 	}
 	return ctx.Err()
 }

@@ -71,7 +71,7 @@ func (t *tally) save(r rollout.Rollout) error {
 		t.saved = map[string]bool{}
 	}
 	for _, batch := range t.unsaved {
-		t.saved[batch.Pair.Candidate] = true
+		t.saved[batch.Candidate] = true
 	}
 	t.unsaved = nil
 	return nil
