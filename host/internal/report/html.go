@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"strings"
+	"sync"
 
 	"github.com/airlock/airlock/host"
 	"github.com/airlock/airlock/host/internal/critic"
@@ -35,9 +36,14 @@ var (
 	script string
 )
 
+// templates are parsed at first use, since most runs of the command write no page.
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(pageFuncs).ParseFS(markup, "page/*.tmpl"))
+})
+
 // The templates pass every text of a case through name, text or value, which
 // bound it and spell out what would hide or reorder it.
-var templates = template.Must(template.New("").Funcs(template.FuncMap{
+var pageFuncs = template.FuncMap{
 	"name":  func(s string) string { return term.Clip(s, maxName) },
 	"text":  func(s string) string { return term.Clip(s, maxText) },
 	"value": showValue,
@@ -68,7 +74,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"tally": func(p eval.Pairing) (template.HTML, error) {
 		return chart.Tally{Wins: p.Wins, Ties: p.Ties, Losses: p.Losses}.SVG()
 	},
-}).ParseFS(markup, "page/*.tmpl"))
+}
 
 // page is what the templates read.
 type page struct {
@@ -91,7 +97,7 @@ func (v View) HTML(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return templates.ExecuteTemplate(w, "page.tmpl", page{
+	return templates().ExecuteTemplate(w, "page.tmpl", page{
 		View:   v,
 		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'", hashed(css), hashed(js)),
 		Style:  template.CSS(css),

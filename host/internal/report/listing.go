@@ -78,7 +78,7 @@ func (v View) moved() (entries []entry) {
 func render(entries []entry, room int) (drawn []template.HTML, err error) {
 	for i := 0; i < len(entries) && room > 0 && err == nil; i++ {
 		var out strings.Builder
-		err = templates.ExecuteTemplate(&out, "case.tmpl", entries[i])
+		err = templates().ExecuteTemplate(&out, "case.tmpl", entries[i])
 		drawn, room = append(drawn, template.HTML(out.String())), room-out.Len()
 	}
 	return drawn, err
