@@ -31,7 +31,8 @@ func (a *app) uiCommand() *cobra.Command {
 		Use:   "ui",
 		Short: "Review candidates in a browser",
 		Long: `It serves the console and its JSON API, but no tools, and prints a link that logs
-in once. A reviewer's token also logs in.
+in once: to a terminal or with --json, but not to a service's log. A reviewer's token
+also logs in.
 
 With --link it serves nothing, and only prints a link to a console that runs
 already, such as that of a service: at --http ADDR, or else server.console.url.`,
@@ -71,10 +72,22 @@ func (a *app) serveConsole(ctx context.Context, r rollout.Rollout, address strin
 	if err != nil {
 		return err
 	}
-	if err := a.printLogin(ctx, r, reachable(origin)); err != nil {
+	if origin = reachable(origin); !a.json && !a.stdout.Terminal() { // whoever may read a log could use the link
+		a.printWayIn(origin, r.Project.Config.Server.Console, listener.Addr())
+	} else if err := a.printLogin(ctx, r, origin); err != nil {
 		return err
 	}
 	return serve.Console(ctx, r, listener, slog.New(slog.NewTextHandler(os.Stderr, nil)))
+}
+
+// printWayIn tells how to log in, and holds no secret.
+func (a *app) printWayIn(origin string, c config.Console, address net.Addr) {
+	args := []string{"ui", "--link"}
+	if c.URL == "" {
+		args = append(args, "--http", address.String())
+	}
+	a.stdout.Line("The console is at %s, where a reviewer's token logs in.", origin+console.PagesPath)
+	a.printNext(a.step("get a link that logs in", args...))
 }
 
 // linkToConsole guesses no address: whatever listens there is handed the code.
