@@ -56,6 +56,15 @@ func (r request) rollBack() (page, error) {
 	return page{goTo: "/ui/tools/" + url.PathEscape(done.Tool) + "?done"}, nil
 }
 
+// lift ends the suspension of a tool's automatic promotion.
+func (r request) lift() (page, error) {
+	done, err := r.Rollout.Lift(r.Context(), r.PathValue("name"), r.field("comment"))
+	if err != nil {
+		return r.refused(r.tool, err)
+	}
+	return page{goTo: "/ui/tools/" + url.PathEscape(done.Tool) + "?done=lift"}, nil
+}
+
 // confirm allows or refuses a call that waits.
 func (r request) confirm() (page, error) {
 	agree, err := r.agrees()

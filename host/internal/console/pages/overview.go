@@ -80,7 +80,9 @@ func (r request) tool() (page, error) {
 		v.Summary = &toolSummary{o.Tools[i]}
 	}
 	p := page{template: "tool-page", Title: h.Tool, Section: "overview", Data: v}
-	if r.done() && h.Live != "" {
+	if r.query("done") == "lift" && v.Summary != nil && !v.Summary.Suspended {
+		p.Done = "Automatic promotion of " + h.Tool + " is not suspended. Candidates in review still need approval."
+	} else if r.done() && h.Live != "" {
 		p.Done = "The live version of " + h.Tool + " is " + h.Live + "."
 	}
 	return p, err

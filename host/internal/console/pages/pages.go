@@ -39,6 +39,7 @@ var routes = map[string]func(request) (page, error){
 	"POST /ui/versions/{id}/reject":   request.reject,
 	"GET /ui/tools/{name}":            request.tool,
 	"POST /ui/tools/{name}/rollback":  request.rollBack,
+	"POST /ui/tools/{name}/lift":      request.lift,
 	"GET /ui/rate":                    request.rate,
 	"POST /ui/rate/draw":              request.draw,
 	"POST /ui/rate/samples":           request.rateSample,

@@ -6,9 +6,12 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/airlock/airlock/host/internal/gate"
+	"github.com/airlock/airlock/host/internal/rating"
 	"github.com/airlock/airlock/host/internal/shadow/projecttest"
+	"github.com/airlock/airlock/host/internal/store"
 )
 
 func TestMain(m *testing.M) { projecttest.Main(m) }
@@ -102,6 +105,21 @@ func TestADecisionNeedsWhatWasSeen(t *testing.T) {
 	if state := r.Version(id).State; state != gate.Live {
 		t.Errorf("it is %s", state)
 	}
+}
+
+func TestASuspensionIsLifted(t *testing.T) {
+	r := newReviewer(t)
+	projecttest.Must(r.Status(t.Context()))
+	projecttest.Check(r.Project.Project.Store.Update(t.Context(), func(tx *store.Tx) error {
+		alarms := []store.Alarm{{Tool: "t", Code: rating.AlarmDisagree, Version: "v1", Message: "they differ"}}
+		_, _, err := tx.SetAlarms(alarms, func(store.Alarm) bool { return true }, store.Act{Time: time.Now(), Actor: "watch"})
+		return err
+	}))
+	r.want(http.StatusOK, "Lift the suspension", "GET /ui/tools/t?done=lift")
+	r.want(http.StatusSeeOther, "", "POST /ui/tools/t/lift", "comment", "the scorer is mended")
+	r.want(http.StatusOK, "of t is not suspended", "GET /ui/tools/t?done=lift")
+	r.want(http.StatusOK, "the scorer is mended", "GET /ui/log?action=lift")
+	r.want(http.StatusUnprocessableEntity, "is not suspended", "POST /ui/tools/t/lift")
 }
 
 func TestBadAnswers(t *testing.T) {

@@ -155,7 +155,7 @@ func (c correction) Sides() sides {
 // corrections are those of a tool, or of all if it is empty. One tool's broken corpus is
 // only a warning.
 func (r request) corrections(tool string) (all []correction, warnings []string) {
-	for _, name := range r.Rollout.Project.Config.Names() {
+	for _, name := range r.Rollout.Project.InForce().Names() {
 		if tool != "" && tool != name {
 			continue
 		}

@@ -35,7 +35,7 @@ func (l listing[T]) Filtered() bool {
 }
 
 func listingOf[T any](r request) *listing[T] {
-	return &listing[T]{Filter: r.URL.Query(), Tools: r.Rollout.Project.Config.Names()}
+	return &listing[T]{Filter: r.URL.Query(), Tools: r.Rollout.Project.InForce().Names()}
 }
 
 // day reads the start of a day, or so many days later, in the server's zone as all times
