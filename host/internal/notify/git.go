@@ -96,7 +96,7 @@ func (q *queue) batch(ctx context.Context) (commits []gitbranch.Commit, err erro
 			size += len(data)
 		}
 	}
-	return commits, nil
+	return commits, nil //nolint:nilerr // the version that cannot be read starts the next batch, which fails
 }
 
 // commitOf replaces one tool's source and contract, so the tree has every tool's live ones.

@@ -34,10 +34,10 @@ func TestRetriesBackOffAndKeepTheOrder(t *testing.T) {
 		f.deliver()
 		first := h.want(t, alarmed("a")...)[0]
 		for _, seconds := range []time.Duration{5, 20, 80, 320, 1280, 3600, 3600} {
-			time.Sleep(seconds*time.Second - 1)
+			time.Sleep(seconds*time.Second - time.Nanosecond)
 			f.wantDelivered()
 			h.want(t)
-			time.Sleep(1)
+			time.Sleep(time.Nanosecond)
 			f.deliver()
 			if again := h.want(t, alarmed("a")...)[0]; again.Header.Get("webhook-id") != first.Header.Get("webhook-id") || !bytes.Equal(again.body, first.body) {
 				t.Fatalf("a retry differs: %v %s", again.Header, again.body)
