@@ -142,6 +142,21 @@ func TestABackupOfAnOlderStoreIsUpgraded(t *testing.T) {
 	}
 }
 
+func TestARestoreWritesThroughNoLinkThatAnEarlierOneLeft(t *testing.T) {
+	home, outside := t.TempDir(), t.TempDir()
+	with := func(add func(path string) error) string {
+		dir := t.TempDir()
+		Check(errors.Join(os.CopyFS(dir, os.DirFS("../store/testdata/format2")), os.MkdirAll(filepath.Join(dir, "kept/copy/out"), 0o700)))
+		Check(add(filepath.Join(dir, "kept/copy/out/name")))
+		return forge(t, dir, 2)
+	}
+	restore(home, with(func(path string) error { return os.Symlink(outside, path) }))
+	_, err := Restore(t.Context(), home, with(func(path string) error { return os.MkdirAll(filepath.Join(path, "planted"), 0o700) }), "ada", time.Now())
+	if written := Must(os.ReadDir(outside)); len(written) > 0 || err == nil || !strings.Contains(err.Error(), "is not a folder") {
+		t.Errorf("got %v, and %v outside the store", err, written)
+	}
+}
+
 func TestABadBackupChangesNothing(t *testing.T) {
 	p, _, _ := twoBackups(t)
 	before := Must(p.Verify(t.Context(), ""))

@@ -19,6 +19,7 @@ var routes = []struct {
 	{http.MethodPost, "versions/{id}/reject", request.reject},
 	{http.MethodGet, "tools/{name}/history", request.history},
 	{http.MethodPost, "tools/{name}/rollback", request.rollBack},
+	{http.MethodPost, "tools/{name}/lift", request.lift},
 	{http.MethodGet, "calls", request.calls},
 	{http.MethodGet, "calls/{id}", request.call},
 	{http.MethodGet, "log", request.log},
@@ -85,11 +86,19 @@ func (r request) rollBack() (any, error) {
 	return r.rollout.RollbackWith(r.Context(), r.PathValue("name"), o)
 }
 
+func (r request) lift() (any, error) {
+	var comment string
+	if err := r.read(fields{"comment": &comment}); err != nil {
+		return nil, err
+	}
+	return r.rollout.Lift(r.Context(), r.PathValue("name"), comment)
+}
+
 func (r request) calls() (any, error) {
 	f, most := store.CallFilter{}, defaultLimit
 	err := r.read(fields{
 		"tool": &f.Tool, "version": &f.Version, "caller": &f.Caller, "since": &f.Since,
-		"errors": &f.Errors, "flagged": &f.Flagged, "feedback": &f.Feedback, "limit": &most,
+		"errors": &f.Errors, "flagged": &f.Flagged, "feedback": &f.Feedback, "before": &f.Before, "limit": &most,
 	})
 	if f.Limit = int(most); err != nil {
 		return nil, err

@@ -134,6 +134,26 @@ func TestCallsRatingsAndCorrections(t *testing.T) {
 	}
 }
 
+func TestOlderCallsOfTheSameInstant(t *testing.T) {
+	f := newFixture(t)
+	calls, now := make([]store.Call, 101), time.Now()
+	for i := range calls {
+		calls[i] = store.Call{ID: fmt.Sprintf("call_%03d", i), Time: now, Tool: "u", Status: "ok"}
+	}
+	projecttest.Check(f.Project.Project.Store.Update(t.Context(), func(tx *store.Tx) error { return tx.AddCalls(calls...) }))
+	api := f.client()
+	api(200, "GET calls?before=call_050&limit=1", "", "call_049")
+	api(404, "GET calls?before=call_999", "")
+
+	f.logIn("code", f.code())
+	if page := f.want(200, "GET", "/ui/calls?tool=u", "").body; !strings.Contains(page, `"/ui/calls?before=call_001&amp;tool=u"`) {
+		t.Errorf("no link leads to older calls: %s", page)
+	}
+	if page := f.want(200, "GET", "/ui/calls?before=call_001&tool=u", "").body; strings.Count(page, "/ui/calls/call_") != 1 || strings.Contains(page, "Older") {
+		t.Errorf("want only the last call: %s", page)
+	}
+}
+
 func TestBadRequests(t *testing.T) {
 	api := newFixture(t).client()
 	for _, request := range []string{
@@ -142,6 +162,7 @@ func TestBadRequests(t *testing.T) {
 	} {
 		api(404, request, "")
 	}
+	api(422, "POST tools/u/lift", `{"comment": "mended"}`, "not suspended")
 	api(404, "POST samples/s9/rate", `{"score": 1}`)
 	api(405, "GET versions/v1/approve", "", "POST")
 	api(413, "POST versions/v1/reject", strings.Repeat(" ", maxBody+1), "4")

@@ -33,7 +33,13 @@ type Calls struct {
 
 // Calls lists recorded calls, newest first, without their traces and writes.
 func (r Rollout) Calls(ctx context.Context, f store.CallFilter) (Calls, error) {
-	f.Brief = true
+	if f.Brief = true; f.Before != "" {
+		last, err := r.Call(ctx, f.Before)
+		if err != nil {
+			return Calls{}, err
+		}
+		f.Before = last.ID
+	}
 	list := Calls{Calls: []RecordedCall{}}
 	err := r.Project.Store.View(ctx, func(tx *store.Tx) error {
 		calls, err := tx.Calls(f)

@@ -107,7 +107,7 @@ func (in *intake) writable() error {
 // Pending returns the corrections of a tool that nobody has accepted or declined, oldest
 // first. With any, it also says why AddCases could not write them, before a person is asked.
 func (r Rollout) Pending(ctx context.Context, tool, output string) (p Pending, err error) {
-	if _, err := r.Project.Config.Tool(tool); err != nil {
+	if _, err := r.Project.InForce().Tool(tool); err != nil {
 		return p, err
 	}
 	offers, err := r.corrections(ctx, tool)

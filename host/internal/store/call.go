@@ -45,6 +45,7 @@ type CallFilter struct {
 	// The rest is only for Tx.Calls.
 	Limit  int
 	Caller string
+	Before string // the ID of a call: only those that are listed after it
 	// Each of these asks for only such calls: not "ok", flagged, with feedback.
 	Errors, Flagged, Feedback bool
 	// Brief leaves out the traces and tapes.
@@ -119,7 +120,11 @@ func (f CallFilter) query() (query string, args []any) {
 	where.add(f.Errors, "status <> 'ok'")
 	where.add(f.Flagged, "flags <> ''")
 	where.add(f.Feedback, "has_feedback")
-	query = ` FROM calls` + where.String() + ` ORDER BY time DESC`
+	if f.Before != "" {
+		where.args = append(where.args, f.Before)
+		where.add(true, fmt.Sprintf("(time, id) < (SELECT time, id FROM calls WHERE id = $%d)", len(where.args)))
+	}
+	query = ` FROM calls` + where.String() + ` ORDER BY time DESC, id DESC`
 	if f.Limit > 0 {
 		query += fmt.Sprintf(` LIMIT %d`, f.Limit)
 	}

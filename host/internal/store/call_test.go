@@ -2,6 +2,7 @@ package store
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -49,6 +50,7 @@ func TestCallFilters(t *testing.T) {
 	for f, want := range map[CallFilter]string{
 		{}: "cba", {Limit: 2, Brief: true}: "cb", {Tool: "t"}: "ba", {Version: "v1"}: "a", {Since: noon.Add(time.Minute)}: "cb",
 		{Caller: "ada"}: "ca", {Errors: true}: "b", {Flagged: true}: "c", {Feedback: true}: "ca", {Feedback: true, Tool: "t", Caller: "ada"}: "a",
+		{Before: "c"}: "ba", {Before: "c", Caller: "ada"}: "a", {Before: "a"}: "",
 	} {
 		got := ""
 		for _, c := range get(s, func(tx *Tx) ([]Call, error) { return tx.Calls(f) }) {
@@ -72,7 +74,7 @@ func TestRareCallsAreFoundByAnIndexOfTheirOwn(t *testing.T) {
 			plan := get(s, func(tx *Tx) ([]string, error) {
 				return all(tx, func(step *string) []any { return []any{&unused, &unused, &unused, step} }, `EXPLAIN QUERY PLAN SELECT *`+picked, args...)
 			})
-			if len(plan) != 1 || !strings.Contains(plan[0], want) {
+			if !strings.Contains(plan[0], want) || slices.Contains(plan, "USE TEMP B-TREE FOR ORDER BY") {
 				t.Errorf("%+v: the plan is %q", f, plan)
 			}
 		}

@@ -82,7 +82,7 @@ func linkTree(from, to string) error {
 		}
 		switch target := to + path[len(from):]; {
 		case info.IsDir():
-			err = cmp.Or(os.MkdirAll(target, 0o700), os.Chmod(target, info.Mode().Perm()|0o700))
+			err = makeFolder(target, info.Mode().Perm()|0o700)
 		case info.Mode().IsRegular():
 			err = linkFile(path, target)
 		case info.Mode()&fs.ModeSymlink != 0:
@@ -95,6 +95,14 @@ func linkTree(from, to string) error {
 		}
 		return err
 	})
+}
+
+// makeFolder does not take a link for one: a kept folder may hold links that lead anywhere.
+func makeFolder(path string, mode fs.FileMode) error {
+	if info, err := os.Lstat(path); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is not a folder, and one belongs there: move it away", path)
+	}
+	return cmp.Or(os.MkdirAll(path, 0o700), os.Chmod(path, mode))
 }
 
 // linkFile gives a file that never changes a second name or, where that cannot be, copies it.

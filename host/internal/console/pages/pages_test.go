@@ -4,10 +4,15 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/airlock/airlock/host/internal/config"
+	"github.com/airlock/airlock/host/internal/corpus"
+	"github.com/airlock/airlock/host/internal/critic"
 	"github.com/airlock/airlock/host/internal/gate"
 	"github.com/airlock/airlock/host/internal/rating"
 	"github.com/airlock/airlock/host/internal/shadow/projecttest"
@@ -120,6 +125,15 @@ func TestASuspensionIsLifted(t *testing.T) {
 	r.want(http.StatusOK, "of t is not suspended", "GET /ui/tools/t?done=lift")
 	r.want(http.StatusOK, "the scorer is mended", "GET /ui/log?action=lift")
 	r.want(http.StatusUnprocessableEntity, "is not suspended", "POST /ui/tools/t/lift")
+}
+
+func TestAToolThatIsAddedLaterCanBeRated(t *testing.T) {
+	r := newReviewer(t)
+	projecttest.Check(os.WriteFile(filepath.Join(r.Dir, config.FileName), []byte("tools: {later: {source: t.wasm}}"), 0o600))
+	r.Project.Project.Follow(projecttest.Must(config.Load(r.Dir)))
+	projecttest.Must(r.Enqueue(t.Context(), "later", "v1", corpus.Case{Input: []byte("{}")}, []byte("1"), critic.Finding{Critic: "c"}))
+	r.want(http.StatusSeeOther, "", "POST /ui/rate/findings", "id", "q1", "answer", "no", "correction", "2")
+	r.want(http.StatusOK, `name="id" value="q1"`, "GET /ui/rate?kind=corrections")
 }
 
 func TestBadAnswers(t *testing.T) {

@@ -20,8 +20,7 @@ type listing[T any] struct {
 	Rows   []T
 	Filter url.Values
 	Tools  []string // to suggest
-	Full   bool     // older rows were left out
-	Older  string   // the link to those, if there is one
+	Older  string   // the link to older rows, if any were left out
 }
 
 // Filtered reports whether any field of the form is filled in.
@@ -36,6 +35,13 @@ func (l listing[T]) Filtered() bool {
 
 func listingOf[T any](r request) *listing[T] {
 	return &listing[T]{Filter: r.URL.Query(), Tools: r.Rollout.Project.InForce().Names()}
+}
+
+// older is the address of this list, with its filters, from a row on.
+func (r request) older(before string) string {
+	query := r.URL.Query()
+	query.Set("before", before)
+	return r.URL.Path + "?" + query.Encode()
 }
 
 // day reads the start of a day, or so many days later, in the server's zone as all times
@@ -67,10 +73,12 @@ func (r request) calls() (page, error) {
 		return p.orProblem(err)
 	}
 	found, err := r.Rollout.Calls(r.Context(), store.CallFilter{
-		Tool: r.query("tool"), Version: r.query("version"), Caller: r.query("caller"), Since: since, Limit: pageSize + 1,
+		Tool: r.query("tool"), Version: r.query("version"), Caller: r.query("caller"), Since: since, Before: r.query("before"), Limit: pageSize + 1,
 		Errors: r.query("errors") != "", Flagged: r.query("flagged") != "", Feedback: r.query("feedback") != "",
 	})
-	list.Rows, list.Full = first(pageSize, found.Calls).Shown, len(found.Calls) > pageSize
+	if list.Rows = first(pageSize, found.Calls).Shown; len(found.Calls) > pageSize {
+		list.Older = r.older(list.Rows[pageSize-1].ID)
+	}
 	return p.orProblem(err)
 }
 
@@ -101,9 +109,7 @@ func (r request) log() (page, error) {
 		Since: since, Until: until, Before: before, Limit: pageSize,
 	})
 	if list.Rows = newestFirst(found.Entries); found.Before != 0 {
-		older := r.URL.Query()
-		older.Set("before", strconv.FormatInt(found.Before, 10))
-		list.Older = "/ui/log?" + older.Encode()
+		list.Older = r.older(strconv.FormatInt(found.Before, 10))
 	}
 	return p, err
 }
