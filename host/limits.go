@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"time"
+
+	"github.com/airlock/airlock/host/internal/abi"
 )
 
 // Sizes past which input is refused before any work is done on it.
@@ -58,14 +60,14 @@ func (l Limits) resolve() (Limits, error) {
 		return l, fmt.Errorf("a memory limit of %d bytes is more than WebAssembly can use: the most is 4 GiB less 64 KiB", l.Memory)
 	}
 	return Limits{
-		Timeout:  cmp.Or(l.Timeout, 10*time.Second),
-		Memory:   cmp.Or(l.Memory, 256<<20),
-		Output:   cmp.Or(l.Output, 4<<20),
+		Timeout:  cmp.Or(l.Timeout, abi.DefaultTimeout),
+		Memory:   cmp.Or(l.Memory, abi.DefaultMemory),
+		Output:   cmp.Or(l.Output, abi.DefaultOutput),
 		Fuel:     l.Fuel,
 		Requests: cmp.Or(l.Requests, 100),
-		Response: cmp.Or(l.Response, 8<<20),
+		Response: cmp.Or(l.Response, abi.DefaultResponse),
 		Write:    cmp.Or(l.Write, 64<<20),
 		Files:    cmp.Or(l.Files, 1000),
-		State:    cmp.Or(l.State, 1<<20),
+		State:    cmp.Or(l.State, abi.DefaultState),
 	}, nil
 }

@@ -13,6 +13,15 @@ type Limits struct {
 	Memory, Output, Fuel int64
 }
 
+// The defaults of host.Limits that other packages show, or compare with.
+const (
+	DefaultTimeout  = 10 * time.Second
+	DefaultMemory   = 256 << 20
+	DefaultOutput   = 4 << 20
+	DefaultResponse = 8 << 20
+	DefaultState    = 1 << 20
+)
+
 const (
 	// StackSize is the room for call frames, as the meter estimates them.
 	StackSize = 8 << 20

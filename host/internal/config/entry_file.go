@@ -115,8 +115,7 @@ func (e NewEntry) isAllThatIsNew(data []byte, dir string, old *yaml.Node) bool {
 	return reflect.DeepEqual(before, after)
 }
 
-// replaceFile is textfile.WriteFile for a file whose permissions count: the new one is
-// never more readable than the old, and one that is read-only is left alone.
+// replaceFile keeps a file's permissions, and leaves alone one that is read-only.
 func replaceFile(path string, data []byte) error {
 	old, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
@@ -129,14 +128,5 @@ func replaceFile(path string, data []byte) error {
 	if info.Mode().Perm()&0o222 == 0 { // which does not stop root
 		return errors.New("the file is read-only")
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".airlock-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Chmod(info.Mode().Perm()), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return textfile.Replace(path, data, info.Mode().Perm(), nil)
 }

@@ -157,19 +157,12 @@ func (f *File) replace(data []byte) error {
 	} else if info.Mode()&0o200 == 0 {
 		return errors.New("the file is read-only")
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".airlock-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Chmod(info.Mode().Perm()), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if now, err := os.ReadFile(path); err != nil || !bytes.Equal(now, f.data) {
-		return cmp.Or(err, errors.New("it has changed since it was read: try again"))
-	}
-	return os.Rename(draft.Name(), path)
+	return textfile.Replace(path, data, info.Mode().Perm(), func() error {
+		if now, err := os.ReadFile(path); err != nil || !bytes.Equal(now, f.data) {
+			return cmp.Or(err, errors.New("it has changed since it was read: try again"))
+		}
+		return nil
+	})
 }
 
 // create makes an empty file, so that the user's umask decides its permissions.

@@ -20,7 +20,7 @@ type Limits struct {
 
 // inForce fills in the defaults of package host.
 func inForce(l host.Limits) Limits {
-	return Limits{cmp.Or(l.Timeout, 10*time.Second), cmp.Or(l.Memory, 256<<20), cmp.Or(l.Response, 8<<20), cmp.Or(l.State, 1<<20)}
+	return Limits{cmp.Or(l.Timeout, abi.DefaultTimeout), cmp.Or(l.Memory, abi.DefaultMemory), cmp.Or(l.Response, abi.DefaultResponse), cmp.Or(l.State, abi.DefaultState)}
 }
 
 func (l Limits) lower(limits *host.Limits) {

@@ -25,3 +25,23 @@ func WriteFile(path string, data []byte) error {
 	}
 	return nil
 }
+
+// Replace is WriteFile for a file whose permissions count: the new one is never more
+// readable than perm. check, which may be nil, can call it off at the last moment.
+func Replace(path string, data []byte, perm os.FileMode, check func() error) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".airlock-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(data)
+	if err := errors.Join(err, file.Chmod(perm), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	if check != nil {
+		if err := check(); err != nil {
+			return err
+		}
+	}
+	return os.Rename(file.Name(), path)
+}

@@ -6,9 +6,9 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/script"
 	"github.com/airlock/airlock/host/internal/term"
 	"github.com/airlock/airlock/host/internal/verify/stock"
@@ -32,7 +32,7 @@ func (v *verifier) extism(ctx context.Context) Check {
 	alone = spread(alone, 5)
 	job := stock.Job{
 		Module: v.Module, Export: v.Export, Config: v.Spec.Config,
-		Timeout: cmp.Or(v.Spec.Limits.Timeout, 10*time.Second), Memory: cmp.Or(v.Spec.Limits.Memory, 256<<20),
+		Timeout: cmp.Or(v.Spec.Limits.Timeout, abi.DefaultTimeout), Memory: cmp.Or(v.Spec.Limits.Memory, abi.DefaultMemory),
 	}
 	for _, r := range alone {
 		job.Inputs = append(job.Inputs, v.request(r.sample))

@@ -7,9 +7,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/airlock/airlock/host"
+	"github.com/airlock/airlock/host/internal/abi"
 	"github.com/airlock/airlock/host/internal/config"
 	"github.com/airlock/airlock/host/internal/contract"
 	"github.com/airlock/airlock/host/internal/source"
@@ -121,6 +121,6 @@ func grantsOf(a config.Allow) []string {
 
 func limitsOf(l host.Limits) Limits {
 	return Limits{
-		Timeout: cmp.Or(l.Timeout, 10*time.Second).String(), Memory: cmp.Or(l.Memory, 256<<20), Output: cmp.Or(l.Output, 4<<20), Fuel: l.Fuel,
+		Timeout: cmp.Or(l.Timeout, abi.DefaultTimeout).String(), Memory: cmp.Or(l.Memory, abi.DefaultMemory), Output: cmp.Or(l.Output, abi.DefaultOutput), Fuel: l.Fuel,
 	}
 }
