@@ -57,6 +57,7 @@ reach only what the --allow flags grant. ARGS are those of a WASI command.`,
 		},
 	}
 	flags.define(cmd)
+	flags.grants.defineLent(cmd)
 	return cmd
 }
 

@@ -38,7 +38,6 @@ func (f *runFlags) define(cmd *cobra.Command) {
 	flags.StringVar(&f.inputFile, "input-file", "", "read the input from `FILE`; - is standard input")
 	flags.StringArrayVar(&f.config, "config", nil, "let the plugin read `KEY=VALUE`; may be repeated")
 	f.grants.define(cmd)
-	f.grants.defineLent(cmd)
 	flags.Func("proxy", "send HTTP through the proxy at `URL`", func(text string) (err error) {
 		f.sandbox.Proxy, err = config.ParseProxy(text)
 		return err
@@ -53,7 +52,7 @@ func (f *runFlags) define(cmd *cobra.Command) {
 			return err
 		})
 	}
-	flags.DurationVar(&f.limits.Timeout, "timeout", 10*time.Second, "stop the call after `DURATION`; with --allow-model, 5m unless given")
+	flags.DurationVar(&f.limits.Timeout, "timeout", 10*time.Second, "stop the call after `DURATION`")
 	size("memory", "limit memory to `SIZE` (default 256MiB)", &f.limits.Memory)
 	flags.Int64Var(&f.limits.Fuel, "fuel", 0, "stop the call after about `N` instructions")
 	size("max-output", "limit the output to `SIZE` (default 4MiB)", &f.limits.Output)
