@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/airlock/airlock/host/internal/bundle"
@@ -72,13 +73,19 @@ func (b Builder) vet(ctx context.Context, files source.Files, deps Deps) ([]Find
 	}
 	var lines []string
 	for line := range strings.Lines(string(output)) {
-		lines = append(lines, w.tidy(line))
+		lines = append(lines, w.tidy(earlierWorkspace().ReplaceAllString(line, "")))
 	}
 	if findings := findingsIn(lines); len(findings) > 0 {
 		return findings, nil
 	}
 	return nil, fmt.Errorf("go vet: %w\n%s", err, w.tidy(string(output)))
 }
+
+// earlierWorkspace matches the start of a path in a finding from Go's cache, which
+// names the folder where that source was first examined.
+var earlierWorkspace = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^.*?` + workspacePrefix + `\d+[/\\]` + sourceDir + `[/\\]`)
+})
 
 // vetCommand has the flags and environment of the build, whose compiled packages
 // it thus finds in Go's cache.

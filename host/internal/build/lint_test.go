@@ -19,9 +19,11 @@ func TestLint(t *testing.T) {
 		},
 		"[]": program(""),
 	} {
-		findings, err := Builder{}.Lint(t.Context(), files, Deps{})
-		if got := fmt.Sprint(findings); err != nil || got != want {
-			t.Errorf("got %s and %v, want %s", got, err, want)
+		for range 2 { // the second comes from Go's cache
+			findings, err := Builder{}.Lint(t.Context(), files, Deps{})
+			if got := fmt.Sprint(findings); err != nil || got != want {
+				t.Errorf("got %s and %v, want %s", got, err, want)
+			}
 		}
 	}
 	_, err := Builder{}.Lint(t.Context(), program("//line other.go:1"), Deps{})

@@ -15,6 +15,8 @@ import (
 	"github.com/airlock/airlock/host/internal/source"
 )
 
+const workspacePrefix = "airlock-build-"
+
 // A workspace is the temporary folder of one build. The source has sourceDir
 // to itself, because go:embed can reach all of that folder and nothing above.
 type workspace struct {
@@ -31,7 +33,7 @@ const (
 )
 
 func newWorkspace(tc toolchain, cacheDir string) (*workspace, error) {
-	dir, err := os.MkdirTemp("", "airlock-build-")
+	dir, err := os.MkdirTemp("", workspacePrefix)
 	if err != nil {
 		return nil, err
 	}

@@ -119,7 +119,7 @@ func TestEveryKey(t *testing.T) {
 			},
 			{Use: in("scorers/city.go"), Name: "city", Export: "score", Weight: 1, Tier: 1},
 		},
-		Promote:  Promote{ScoreThreshold: 0.88, Shadow: shadowFor(20, 5*time.Minute), Approval: ApprovalArchitectural},
+		Promote:  Promote{ScoreThreshold: 0.88, Shadow: shadowFor(20, 5*time.Minute), Approval: ApprovalArchitectural, MaxCost: 2},
 		Declared: Declared{true, true, true, true}, Inner: "get", Args: []string{"-n", "01"},
 		Uncertain: Uncertain{0.2, 1}, MinConfidence: 0.5, Unrecorded: Read,
 	})
@@ -130,7 +130,7 @@ func TestDefaults(t *testing.T) {
 	assertEqual(t, p.Tools["t"], &Tool{
 		Name: "t", Source: filepath.Join(p.Dir, "t.go"), Export: "invoke",
 		Contract:  contract.Contract{InputSchema: []byte(`{"type":"object"}`)},
-		Promote:   Promote{Shadow: shadowFor(200, time.Hour), Approval: ApprovalAlways},
+		Promote:   Promote{Shadow: shadowFor(200, time.Hour), Approval: ApprovalAlways, MaxCost: 2},
 		Uncertain: Uncertain{0, 1}, MinConfidence: 0.75,
 	})
 }

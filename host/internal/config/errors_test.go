@@ -28,7 +28,7 @@ func assertFaults(t *testing.T, err error, want ...string) {
 func TestToolErrors(t *testing.T) {
 	for _, tt := range [][2]string{
 		{"corpus: c\nscorer: [exact]", `5: unknown key "scorer" (did you mean "scorers"?)`},
-		{"promote: {threshold: 1}", `4: unknown key "threshold" (choose from approval, canary, score_threshold, shadow)`},
+		{"promote: {threshold: 1}", `4: unknown key "threshold" (choose from approval, canary, max_cost, score_threshold, shadow)`},
 		{"source: again.go", `4: duplicate key "source", first used on line 3`},
 		{"corpus: c", `4: tool "t" has a corpus but nothing to score it with: add "scorers: [exact]"`},
 		{"description: [a]", `4: "description" must be text, not a list`},

@@ -150,7 +150,7 @@ definitions:
           <<: *limits
           output_tokens: {<<: *count, type: [integer, string, "null"], description: The size of a served result in tokens. There is no cap by default.}
       corpus: {<<: *name, description: The path of the cases that it is judged on. They need a scorer.}
-      unrecorded: {enum: [refuse, read], description: "What becomes of a request for which a case has no recording. The default is refuse if the corpus has recordings, and else read."}
+      unrecorded: {enum: [refuse, read], description: "What becomes of a request for which a case has no recording. The default is refuse if the corpus has recordings, and else read; shadow lets reads through only if this says read."}
       promote: {$ref: "#/definitions/promote", description: What a candidate must do to go live.}
       read_only: {<<: *bool, default: false, description: Your word that a call changes nothing. Only then is an upstream's tool run outside a served call.}
       confirm: {<<: *bool, default: false, description: Each served call waits for a person.}
