@@ -62,6 +62,6 @@ func TestEveryTableSurvivesABackup(t *testing.T) {
 	}))
 	if t.Logf("its head is %s", staged.Head); *fixtureDir != "" && !t.Failed() {
 		check(os.Mkdir(*fixtureDir, 0o777))
-		check(errors.Join(Copy(t.Context(), s.dir, *fixtureDir), os.RemoveAll(filepath.Join(*fixtureDir, "locks"))))
+		check(errors.Join(Copy(t.Context(), s.dir, must(filepath.Abs(*fixtureDir))), os.RemoveAll(filepath.Join(*fixtureDir, "locks"))))
 	}
 }

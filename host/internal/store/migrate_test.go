@@ -44,16 +44,11 @@ func TestFormat2OpensWhole(t *testing.T) {
 	if v := must(s.Verify(t.Context(), head)); !v.OK || v.Head != head {
 		t.Errorf("it does not verify: %+v", v)
 	}
-	for table, want := range map[string]int{
+	wantRows(t, s, map[string]int{
 		"alarms": 3, "budget_use": 1, "call_counts": 2, "calls": 4, "canaries": 1, "confirmations": 1, "cycles": 2, "declined": 1,
 		"feedback": 2, "fenced": 1, "jobs": 3, "kept": 2, "log": 25, "pins": 1, "queue": 3, "scores": 2, "shadow_examples": 2,
 		"shadow_fields": 1, "shadows": 1, "states": 1, "tokens": 3, "tools": 2, "verdicts": 1, "versions": 3,
-	} {
-		var got int
-		if check(s.db.QueryRow(`SELECT COUNT(*) FROM ` + table).Scan(&got)); got != want {
-			t.Errorf("%s has %d rows, want %d", table, got, want)
-		}
-	}
+	})
 	check(s.View(t.Context(), func(tx *Tx) error {
 		call := must(tx.Calls(CallFilter{Tool: "count", Feedback: true}))[1]
 		if writes := call.Tape.Writes(); len(writes) != 1 || string(writes[0].Body) != `{"text":"a"}` || string(call.Output) != `{"n":1}` {
@@ -82,5 +77,33 @@ func TestExamplesOfFormat2ExpireWithTheirWindow(t *testing.T) {
 	check(s.db.QueryRow(`SELECT since FROM shadows`).Scan(timeColumn{&since}))
 	if early, late := must(s.ExpireExamples(t.Context(), since)), must(s.ExpireExamples(t.Context(), since.Add(1))); early != 0 || late != 2 {
 		t.Errorf("%d went early, and %d in time", early, late)
+	}
+}
+
+// testdata/format3 is that store, upgraded, with made-up rows in the tables that
+// it left empty. See TestEveryTableSurvivesABackup.
+func TestFormat3OpensWhole(t *testing.T) {
+	dir := t.TempDir()
+	check(os.CopyFS(dir, os.DirFS("testdata/format3")))
+	s := open(t, dir)
+	const head = "4634dfa9a466ef9fd9616471ca4d7007a09db93c7030d23d87bf95139fdef568"
+	if v := must(s.Verify(t.Context(), head)); !v.OK || v.Head != head {
+		t.Errorf("it does not verify: %+v", v)
+	}
+	wantRows(t, s, map[string]int{
+		"alarms": 3, "archives": 1, "attempts": 1, "budget_use": 1, "call_counts": 2, "call_scores": 1, "call_usage": 1, "calls": 5,
+		"calls_size": 1, "canaries": 1, "confirmations": 1, "critiques": 1, "cursors": 1, "cycles": 2, "declined": 1, "dev_marks": 1,
+		"feedback": 2, "fenced": 1, "freed_modules": 1, "improvements": 1, "jobs": 3, "kept": 2, "log": 33, "log_head": 1, "login_codes": 1,
+		"numbers": 5, "pins": 1, "queue": 3, "rounds": 1, "samples": 1, "scores": 2, "setups": 1, "shadow_examples": 2, "shadow_fields": 1,
+		"shadow_spending": 1, "shadows": 1, "states": 1, "tokens": 3, "tools": 2, "tries": 1, "verdicts": 1, "versions": 5,
+	})
+}
+
+func wantRows(t *testing.T, s *Store, rows map[string]int) {
+	for table, want := range rows {
+		var got int
+		if check(s.db.QueryRow(`SELECT COUNT(*) FROM ` + table).Scan(&got)); got != want {
+			t.Errorf("%s has %d rows, want %d", table, got, want)
+		}
 	}
 }
