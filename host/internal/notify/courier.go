@@ -27,6 +27,7 @@ type Courier struct {
 	cancel  context.CancelFunc
 	closing chan struct{}
 	running sync.WaitGroup
+	closed  sync.Once
 	noting  sync.WaitGroup // the writes of Spent
 
 	mu       sync.Mutex
@@ -64,7 +65,7 @@ func (c *Courier) Close() {
 	defer c.cancel()
 	defer time.AfterFunc(ShortAttempt, c.cancel).Stop()
 	c.noting.Wait()
-	close(c.closing)
+	c.closed.Do(func() { close(c.closing) })
 	c.running.Wait()
 }
 

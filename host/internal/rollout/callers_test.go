@@ -12,7 +12,8 @@ import (
 // which its own corpus lacks.
 func withCallers(t *testing.T, topCase string) *fixture {
 	f := newFixture(t, "      approval: always\n", `      approval: always
-  middle: {source: middle.wasm, allow: {tools: [t]}}
+    read_only: true # or the trace would have a "true" for the scorer to find
+  middle: {source: middle.wasm, read_only: true, allow: {tools: [t]}}
   top: {source: top.wasm, allow: {tools: [middle]}, corpus: top.jsonl, scorers: [{use: scorer.wasm, name: yes}]}
 `)
 	f.write("cases.jsonl", cases(40))

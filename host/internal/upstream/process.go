@@ -31,7 +31,7 @@ const exitTime = time.Second
 const behind = "AIRLOCK_BEHIND"
 
 func environment(launch config.Launch) []string {
-	env := append(jail.Environ(), behind+"="+launch.Dir+string(os.PathListSeparator)+os.Getenv(behind))
+	env := append([]string{behind + "=" + launch.Dir + string(os.PathListSeparator) + os.Getenv(behind)}, jail.Environ()...)
 	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
 		env = append(env, name+"="+launch.Env[name])
 	}

@@ -65,7 +65,10 @@ func TestStarvedBackgroundCallsRunAgain(t *testing.T) {
 	p := load(t, patient)
 	second := busy(t, p)
 	requests, worlds := batchOf(10, "ask")
-	worlds[4].(*dryWorld).onDo = sync.OnceFunc(func() { _ = second.cmd.Process.Signal(syscall.SIGSTOP) })
+	worlds[4].(*dryWorld).onDo = sync.OnceFunc(func() {
+		_ = second.cmd.Process.Signal(syscall.SIGSTOP)
+		time.Sleep(maxPatience) // the signal may be slow to reach every thread
+	})
 	for i, out := range p.Batch(InBackground(t.Context()), requests, worlds) {
 		if wantOutput(t, out, fmt.Sprint("KEY", i)); fmt.Sprint(worlds[i]) != "log do step" {
 			t.Errorf("call %d: %s", i, worlds[i])
