@@ -13,6 +13,8 @@ linters:
     - unconvert
     - unparam
     - usestdlibvars
+  disable:
+    - govet # "make vet" runs it
   settings:
     nolintlint:
       require-explanation: true

@@ -51,6 +51,8 @@ vet:
 	GOOS=wasip1 GOARCH=wasm go vet $(GUESTS)
 
 # "unused" does not know that the host calls a //go:wasmexport function.
+lint: export GOGC = 400
+lint: export GOMEMLIMIT = 3GiB
 lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run ./...
 	GOOS=wasip1 GOARCH=wasm $(GOLANGCI_LINT) run --tests=false --disable unused ./sdk/... ./plugins/...

@@ -84,7 +84,7 @@ func TestBadBodies(t *testing.T) {
 		}
 	}
 	f.url += "/elsewhere"
-	if got := f.post(nil, "", ""); got != "404 MCP is served at /mcp\n" {
+	if got := f.post(nil, "", ""); got != "404 MCP is served at /mcp, and the console at /ui/\n" {
 		t.Errorf("got %s", got)
 	}
 }
