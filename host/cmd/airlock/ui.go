@@ -36,7 +36,7 @@ also logs in.
 
 With --link it serves nothing, and only prints a link to a console that runs
 already, such as that of a service: at --http ADDR, or else server.console.url.`,
-		Example: "  airlock ui\n  airlock ui --link --http 127.0.0.1:8080 --reviewer ada",
+		Example: "  airlock ui\n  airlock ui --link --http 127.0.0.1:8080 --reviewer on-call",
 		Args:    takes(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := notEmpty(cmd, "http", "reviewer"); err != nil {

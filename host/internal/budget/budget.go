@@ -25,7 +25,7 @@ import (
 
 // A Rule is a quota, and who is held to it.
 type Rule struct {
-	// Account is whose use is counted, in words: "caller alice". It is stored.
+	// Account is whose use is counted, in words: "caller support-bot". It is stored.
 	Account string
 	// Setting is the key of airlock.yaml that has the Quota.
 	Setting string
