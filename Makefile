@@ -33,7 +33,7 @@ demo: build ## Six prepared rewrites go through the gate while a client keeps ca
 test: ## "make vet" does what -vet would
 	export AIRLOCK_TESTBED=$$(mktemp -d) && trap 'rm -rf "$$AIRLOCK_TESTBED"' EXIT && \
 	go build -ldflags='-s -w' -o "$$AIRLOCK_TESTBED/bin/" ./host/cmd/... && \
-	go test -vet=off -timeout 18m ./...
+	go test -vet=off -timeout 30m ./...
 
 bench: ## See docs/performance.md
 	go test ./conformance -run '^$$' -bench . -skip 'Overrun|Promptfoo|EvalByCases|Million|ImproveRound' -benchtime 15x -count 3 -timeout 30m

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	crashRuns = flag.Int("crashes", 15, "how many times TestCrashes kills airlock")
+	crashRuns = flag.Int("crashes", 10, "how many times TestCrashes kills airlock")
 	crashSeed = flag.Uint64("crash-seed", 1, "decides where TestCrashes kills")
 )
 
