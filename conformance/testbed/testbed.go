@@ -3,10 +3,12 @@
 package testbed
 
 import (
+	"bufio"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -70,4 +72,24 @@ func Copy(t testing.TB, project string) string {
 		t.Fatal(err)
 	}
 	return dir
+}
+
+// StandIn runs an example's stand-in server on a free port, and gives its address.
+func StandIn(t testing.TB, binary string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), binary, "-port", "0")
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = cmd.Wait() }) // the end of the test kills it
+	line, err := bufio.NewReader(stdout).ReadString('\n')
+	if err != nil {
+		t.Fatalf("the stand-in printed no address: %v", err)
+	}
+	words := strings.Fields(line)
+	return words[len(words)-1]
 }

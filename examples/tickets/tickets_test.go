@@ -1,7 +1,6 @@
 package tickets_test
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"os"
@@ -9,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/airlock/airlock/conformance/testbed"
 )
 
 // result holds the fields that the test reads, of any command.
@@ -21,18 +22,14 @@ type result struct {
 
 // TestExample takes a copy of the example through the steps of its README.
 func TestExample(t *testing.T) {
-	t.Setenv("AIRLOCK_CACHE", t.TempDir())
-	bin := t.TempDir()
-	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-buildvcs=false", "-o", bin, "../../host/cmd/airlock", "./standin", "./generate").CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, out)
-	}
-	if made, err := exec.Command(filepath.Join(bin, "generate")).Output(); err != nil || !bytes.Equal(made, read(t, "corpus/tickets.jsonl")) {
+	binary := testbed.Airlock(t)
+	if made, err := exec.Command(testbed.Build(t, "./generate")).Output(); err != nil || !bytes.Equal(made, read(t, "corpus/tickets.jsonl")) {
 		t.Errorf("the corpus is not what ./generate prints: %v", err)
 	}
-	dir := copyExample(t, startStandIn(t, filepath.Join(bin, "standin")))
+	dir := copyExample(t, testbed.StandIn(t, testbed.Build(t, "./standin")))
 	airlock := func(args ...string) (r result) {
 		t.Helper()
-		cmd := exec.Command(filepath.Join(bin, "airlock"), append(args, "-C", dir, "--json")...)
+		cmd := exec.Command(binary, append(args, "-C", dir, "--json")...)
 		cmd.Stderr = t.Output()
 		out, err := cmd.Output()
 		if err != nil || json.Unmarshal(out, &r) != nil {
@@ -67,26 +64,6 @@ func read(t *testing.T, name string) []byte {
 		t.Fatal(err)
 	}
 	return data
-}
-
-// startStandIn runs the server on a free port, and gives its address.
-func startStandIn(t *testing.T, binary string) string {
-	t.Helper()
-	cmd := exec.CommandContext(t.Context(), binary, "-port", "0")
-	stdout, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = cmd.Wait() }) // the end of the test kills it
-	line, err := bufio.NewReader(stdout).ReadString('\n')
-	if err != nil {
-		t.Fatalf("the stand-in printed no address: %v", err)
-	}
-	words := strings.Fields(line)
-	return words[len(words)-1]
 }
 
 // copyExample makes a copy of the project that uses the server at address.

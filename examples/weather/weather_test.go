@@ -1,7 +1,6 @@
 package weather_test
 
 import (
-	"bufio"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -25,7 +24,7 @@ type result struct {
 // TestExample takes a copy of the example through the steps of its README.
 func TestExample(t *testing.T) {
 	t.Setenv("WEATHER_KEY", key)
-	binary, address := testbed.Airlock(t), startStandIn(t)
+	binary, address := testbed.Airlock(t), testbed.StandIn(t, testbed.Build(t, "./standin"))
 	dir := copyExample(t, address)
 	airlock := func(exitCode int, args ...string) (r result) {
 		t.Helper()
@@ -61,26 +60,6 @@ func TestExample(t *testing.T) {
 	if r := airlock(0, run...); r.Output != `{"low":-6,"high":-1,"umbrella":false}` {
 		t.Errorf("with both: got %+v", r)
 	}
-}
-
-// startStandIn runs the service on a free port, and gives its address.
-func startStandIn(t *testing.T) string {
-	t.Helper()
-	cmd := exec.CommandContext(t.Context(), testbed.Build(t, "./standin"), "-port", "0")
-	stdout, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = cmd.Wait() }) // the end of the test kills it
-	line, err := bufio.NewReader(stdout).ReadString('\n')
-	if err != nil {
-		t.Fatalf("the stand-in printed no address: %v", err)
-	}
-	words := strings.Fields(line)
-	return words[len(words)-1]
 }
 
 // copyExample makes a copy of the project that uses the service at address.
